@@ -1,4 +1,4 @@
-"""`lib.adapt` beside skada's methods, on every ordered pair of review domains."""
+"""`dareport.adapt` beside skada's methods, on every ordered pair of review domains."""
 
 from itertools import permutations
 from typing import Any
@@ -8,10 +8,11 @@ import skada
 from sklearn.decomposition import TruncatedSVD
 from sklearn.linear_model import LogisticRegression
 
+import dareport
 import lib
 from benchmarks.timing import Rows, timed
 from dareport.datasets.reviews import load_reviews
-from lib.corpus import Examples
+from dareport.own_data.examples import Examples
 from lib.editions import load_edition
 
 DIMENSIONS = 300  # skada's methods need dense features
@@ -24,7 +25,7 @@ PEERS = {
 
 
 def _adapt(source: Examples, target: Examples) -> np.ndarray:
-    return lib.adapt(source, [target.without_tags()]).predict(target.rows)
+    return dareport.adapt(source, [target.without_tags()]).predict(target.rows)
 
 
 def _reduced(source: Examples, target: Examples) -> np.ndarray:
@@ -47,7 +48,7 @@ def measure() -> list[Rows]:
     """Mean target error, and mean time from texts to predictions. Settings are the defaults."""
     found: dict[str, list[tuple[float, float]]] = {}
     for source, target in permutations(load_reviews(load_edition()).values(), 2):
-        runs = {"`lib.adapt`": timed(_adapt, source, target)}
+        runs = {"`dareport.adapt`": timed(_adapt, source, target)}
         reducing, Z = timed(_reduced, source, target)
         for name, method in {"No adaptation": None, **PEERS}.items():
             seconds, predicted = timed(_peer, method, Z, source.labels)

@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+import dareport
 import lib
 from benchmarks import inputs
 from benchmarks.inputs import SIDES, SOURCE, TARGET
@@ -49,8 +50,8 @@ def _encoder(n: int) -> Job:
     return partial(lib.Encoder(ENCODER).fit().transform, corpus(TARGET, n))
 
 
-def _adapt(make: Callable[[int, int], Any], n: int) -> Job:
-    return partial(lib.adapt, make(SOURCE, n), [make(TARGET, n).without_tags()])
+def _adapt(adapt: Callable[..., Any], make: Callable[[int, int], Any], n: int) -> Job:
+    return partial(adapt, make(SOURCE, n), [make(TARGET, n).without_tags()])
 
 
 # Each prepares its input, untimed, from a size. The small size comes second.
@@ -60,9 +61,9 @@ JOBS: dict[str, tuple[Callable[[int], Job], int]] = {
     "`estimate_error`, documents": (partial(_estimate_error, documents, TfidfVectorizer), 1_000),
     "`estimate_error`, rows": (partial(_estimate_error, table, lib.TableFeatures), 20_000),
     "`DocumentFeatures`, documents": (_document_features, 1_000),
-    "`adapt`, documents": (partial(_adapt, documents), 1_000),
-    "`adapt`, rows": (partial(_adapt, table), 20_000),
-    "`adapt`, tagged tokens": (partial(_adapt, corpus), 10_000),
+    "`adapt`, documents": (partial(_adapt, dareport.adapt, documents), 1_000),
+    "`adapt`, rows": (partial(_adapt, dareport.adapt, table), 20_000),
+    "`adapt`, tagged tokens": (partial(_adapt, lib.adapt, corpus), 10_000),
 }
 if all(map(find_spec, ENCODER_PACKAGES)):
     JOBS["`Encoder` (MiniLM), tokens"] = _encoder, 2_000

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dareport.datasets.reviews import load_reviews
-from lib.corpus import Corpus, Examples
+from dareport.own_data.examples import Examples
+from lib.corpus import Corpus
 from lib.editions import load_edition
 from lib.formats import write_conllu
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from dareport import sheets
+from dareport.own_data.examples import Examples, listing
 from dareport.tagged import tagged_conllu
-from lib.corpus import Corpus, Data, Examples, read_corpus
+from lib.corpus import Corpus, Data, read_corpus
 from lib.errors import InputError
-from lib.experiments.own_task import label_counts, listing
+from lib.experiments.own_task import label_counts
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from typing import Any
 import pandas as pd
 
 from dareport.cells import as_labels, decimal_mark, is_text, typed
+from dareport.own_data.examples import Examples
 from dareport.saving import FORMULA_STARTS
-from lib.corpus import Examples
 from lib.errors import InputError
 from lib.formats.files import decode, naming, read_bytes
 from lib.formats.lines import broken, mostly

@@ -13,7 +13,7 @@ from typing import Any
 __version__ = "2.0.0"
 
 _NAMES = {
-    "corpus": ["Corpus", "Examples", "read_corpus"],
+    "corpus": ["Corpus", "read_corpus"],
     "features": ["WindowFeatures", "DocumentFeatures", "TableFeatures"],
     "scl": ["SCL", "SCLPredictors"],
     "divergence": ["a_distance"],

@@ -7,10 +7,11 @@ from importlib.util import find_spec
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from lib.corpus import Corpus, Examples, plain_spelling
+from lib.corpus import Corpus, plain_spelling
 from lib.errors import InputError
 
 WINDOW = 254  # word pieces read at once, which leaves room for the marks at both ends
@@ -111,10 +112,10 @@ def _windows(X: Any, tokenizer: Any, width: int) -> tuple[list[np.ndarray], np.n
         texts = [f" {plain_spelling(word)}" for words in X.sentences for word in words]
         lengths = X.lengths
     else:
-        documents = Examples(X)
-        if documents.is_table or not all(isinstance(text, str) for text in documents.rows):
+        texts = list(X)
+        if isinstance(X, str | pd.DataFrame) or not all(isinstance(text, str) for text in texts):
             raise InputError("An encoder reads a Corpus or documents, each of which is a string.")
-        texts, lengths = list(documents.rows), np.ones(len(documents), int)
+        lengths = np.ones(len(texts), int)
     if not texts:
         return [], np.zeros(0, int)
     found = tokenizer(texts, add_special_tokens=False, split_special_tokens=True)["input_ids"]

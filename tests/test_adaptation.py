@@ -5,6 +5,7 @@ import pytest
 from sklearn import config_context
 
 import lib
+from dareport import Examples, adapt
 from lib._numerics.factored import dense
 from lib.adaptation import PARTS, AdaptedTagger, agree
 from lib.adaptation.capitals import is_rich_in_symbols, oddly_capitalised
@@ -91,7 +92,7 @@ def test_bad_input_is_named():
     with pytest.raises(InputError, match="Corpus objects"):
         lib.adapt(LABELLED, ["abstracts.txt"])
     with pytest.raises(InputError, match="Corpus objects"):
-        lib.adapt(LABELLED, lib.Examples(["a document"]))
+        lib.adapt(LABELLED, Examples(["a document"]))
     for seed in (-1, 0.5, None, "0"):
         with pytest.raises(InputError, match="random_state"):
             lib.adapt(LABELLED, random_state=seed)
@@ -148,8 +149,8 @@ def test_a_global_pandas_setting_changes_nothing(tagger):
 
 
 def test_examples_get_a_classifier():
-    labelled = lib.Examples(["good film", "bad film"] * 10, ["+", "-"] * 10)
-    model = lib.adapt(labelled, lib.Examples(["good book", "bad book"]))
+    labelled = Examples(["good film", "bad film"] * 10, ["+", "-"] * 10)
+    model = adapt(labelled, Examples(["good book", "bad book"]))
     assert list(model.predict(["bad book", "good book"])) == ["-", "+"]
 
 

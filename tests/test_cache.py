@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import lib
+from dareport import Examples
 from dareport.checks.table import small_task
 from lib._numerics import cache
 from lib.experiments.table import table_draws
@@ -38,7 +39,7 @@ def test_outside_code_and_users_examples_are_never_cached(counted):
     class Mine(lib.SCL):
         pass
 
-    keys = Mine(), lib.WithRawFeatures(Mine()), lib.Examples(["private"])
+    keys = Mine(), lib.WithRawFeatures(Mine()), Examples(["private"])
     assert [counted(key) for key in keys * 2] == [1, 2, 3, 4, 5, 6]
 
 

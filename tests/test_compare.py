@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from test_cli import dareport
 
 import lib
+from dareport import Examples, compare
 from dareport.plots.comparison import separating
 from dareport.saving import save_figure
 from lib.experiments.advice import choose, doubts
@@ -206,16 +207,16 @@ def test_a_table_gets_the_whole_analysis(tmp_path):
 def test_copies_in_a_table_stay_together_but_ties_do_not():
     rng = np.random.default_rng(0)
     rich = pd.DataFrame(rng.normal(size=(200, 4)))
-    held_out, rest = lib.Examples(pd.concat([rich] * 3)).split(60)
+    held_out, rest = Examples(pd.concat([rich] * 3)).split(60)
     assert len(held_out) == 60 and not set(held_out.rows[0]) & set(rest.rows[0])
-    held_out, rest = lib.Examples(pd.DataFrame(rng.integers(2, size=(600, 2)))).split(60)
+    held_out, rest = Examples(pd.DataFrame(rng.integers(2, size=(600, 2)))).split(60)
     assert len(held_out) == 60 and len(held_out.rows.drop_duplicates()) == 4
 
 
 def test_labels_that_are_noise_are_said_not_to_beat_the_baseline():
     rng = np.random.default_rng(0)
     source, target = (loans(2000, 2024, i).assign(paid=rng.random(2000) < 0.9) for i in (0, 1))
-    found = lib.compare(source, target, label="paid", representations=["identity"])
+    found = compare(source, target, label="paid", representations=["identity"])
     assert "no model clearly beats the majority baseline" in found.advice()
 
 
@@ -233,6 +234,6 @@ def test_the_choice_leaves_the_adapted_model_only_on_clear_evidence():
 
 def test_users_column_names_are_not_read_as_formulas(tmp_path):
     source, target = (loans(200, 2024 + i, i).rename(columns={"day": r"$\frac$"}) for i in (0, 1))
-    axes = separating(lib.compare(source, target, label="paid", representations=["identity"]))
+    axes = separating(compare(source, target, label="paid", representations=["identity"]))
     assert axes[0].get_yticklabels()[0].get_text() == r"$\frac$"
     assert save_figure(axes, tmp_path / "columns.png", "Test").stat().st_size > 0

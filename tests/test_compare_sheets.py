@@ -10,11 +10,14 @@ from test_cli import dareport
 from test_compare import SOURCE, loans, reviews
 
 import lib
+from dareport import compare
 from dareport.inputs import Reader
+from dareport.own_data import kinds
+from dareport.own_data.examples import as_data
 from dareport.sheets import with_predictions
 from lib.errors import InputError
 from lib.experiments.comparison import Majority
-from lib.experiments.own_task import as_data, own_task
+from lib.experiments.own_task import own_task
 
 OLD, NEW, BOOKS = loans(400, 2024, 0), loans(100, 2024, 1), reviews(60, "book", 0)
 
@@ -30,7 +33,9 @@ def saved(tmp_path):
 
 def task_of(source, target, label="paid", labelled=None):
     source = as_data(source, label)
-    return own_task(source, as_data(target, label, source), [], [], labelled, 0)
+    return own_task(
+        kinds.KINDS[source.unit], source, as_data(target, label, source), [], [], labelled, 0
+    )
 
 
 @pytest.mark.parametrize(
@@ -46,7 +51,7 @@ def test_a_wrong_or_absent_label_gets_the_columns_names(saved, frame, label, cau
     with pytest.raises(InputError, match=cause):
         Reader(label=label).read(saved(frame))
     with pytest.raises(InputError, match=f"label=.*{frame.columns[-1]}"):
-        lib.compare(frame, frame, label=label)
+        compare(frame, frame, label=label)
 
 
 @pytest.mark.parametrize("name", ["text", "comment"])
@@ -108,6 +113,26 @@ def test_unusable_tables_are_refused(source, target, options, cause):
         task_of(source, target, **options)
 
 
+def test_the_library_names_the_function_for_data_frames():
+    for data in [(BOOKS, BOOKS), (SOURCE, BOOKS), (as_data(BOOKS, None), SOURCE)]:
+        with pytest.raises(InputError, match=r"use dareport\.compare"):
+            lib.compare(*data)
+        with pytest.raises(InputError, match=r"use dareport\.adapt"):
+            lib.adapt(*data)
+
+
+def test_kinds_of_data_are_not_mixed():
+    with pytest.raises(InputError, match="of one kind"):
+        compare(BOOKS, BOOKS, target_text=SOURCE)
+
+
+def test_long_tables_are_sampled(monkeypatch):
+    monkeypatch.setattr(kinds, "MAX_TABLE_ROWS", 200)
+    task, notes = task_of(OLD, NEW.assign(extra=1))
+    assert len(task.pool) + len(task.source_test) == 200 and "At most 200" in notes[1]
+    assert list(task.target_test.rows) == list(task.pool.rows)
+
+
 def test_a_measurement_as_label_is_noted():
     assert "Each is a class" in task_of(OLD.assign(paid=OLD.income.round(1)), NEW)[1][0]
 
@@ -132,7 +157,7 @@ def test_categories_that_go_together_are_not_copies():
 
 def test_a_small_source_gets_an_estimate_or_is_told_that_it_has_none():
     few, enough = (
-        lib.compare(OLD[:n], NEW, label="paid", representations="identity") for n in (100, 120)
+        compare(OLD[:n], NEW, label="paid", representations="identity") for n in (100, 120)
     )
     assert "cannot support an estimate" in few.advice() and "Expect" not in few.advice()
     assert len(enough.task.source_test) == 30 and "Expect" in enough.advice()

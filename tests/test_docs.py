@@ -62,8 +62,8 @@ def imported_names(notebook):
         for node in ast.walk(ast.parse(cell.source)) if cell.cell_type == "code" else []:
             if isinstance(node, ast.ImportFrom):
                 yield from (f"{node.module}.{alias.name}" for alias in node.names)
-            elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "lib":
-                yield f"lib.{node.attr}"
+            elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+                yield f"{node.value.id}.{node.attr}"
 
 
 @pytest.mark.parametrize("path", series(), ids=lambda path: path.name[:2])

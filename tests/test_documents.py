@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from lib import DocumentFeatures, Examples, HuberTagger, error_rate
-from lib.adaptation import documents
-from lib.adaptation.documents import adapt_examples
-from lib.adaptation.shares import class_shares
+from dareport import Examples, adapt
+from dareport.own_data import documents
+from dareport.own_data.shares import class_shares
+from lib import Corpus, DocumentFeatures, HuberTagger, error_rate
 from lib.errors import InputError
 from lib.features import documents as featurizing
 
@@ -98,7 +98,7 @@ def test_class_shares_are_recovered_from_true_likelihoods():
 def test_the_targets_own_words_are_learned_whatever_the_shares(in_source, in_target):
     source, target = reviews("old", 400, in_source), reviews("new", 600, in_target, 1)
     model, fresh = (
-        adapt_examples(source, [target.without_tags()]),
+        adapt(source, [target.without_tags()]),
         reviews("new", 500, in_target, 2),
     )
     assert error(model, fresh) < 0.6 * plain_error(source, fresh)
@@ -110,11 +110,11 @@ def test_raw_texts_may_come_in_any_order_and_their_labels_are_not_read():
         reviews("old", 200, seed=3),
         reviews("new", 300, (0.8, 0.2), 1),
     )
-    alone = adapt_examples(source, [target.without_tags()])
-    repeated = adapt_examples(source, [target, source])
+    alone = adapt(source, [target.without_tags()])
+    repeated = adapt(source, [target, source])
     assert np.array_equal(alone.predict_proba(target.rows), repeated.predict_proba(target.rows))
     for texts in ([more, target], [target, more]):
-        model = adapt_examples(source, texts)
+        model = adapt(source, texts)
         assert model.offsets_.argmax() == 0
         assert model.predict_proba(target.rows)[:, 0].mean() == pytest.approx(0.8, abs=0.04)
 
@@ -129,14 +129,14 @@ def test_odd_samples_still_give_distributions(labels, raw, table):
     rows = reviews("old", len(labels)).rows
     if table:
         rows, raw = rows.to_frame(), [Examples(part.rows.to_frame()) for part in raw]
-    model = adapt_examples(Examples(rows, labels), raw)
+    model = adapt(Examples(rows, labels), raw)
     assert set(model.classes_) == set(labels) - {"_"}
     assert np.allclose(model.predict_proba(rows).sum(axis=1), 1)
 
 
 def test_labels_that_cannot_be_learned_switch_adaptation_off():
     source = Examples(reviews("old", 200).rows, np.arange(200) % 5)
-    model = adapt_examples(source, [reviews("new", 100)])
+    model = adapt(source, [reviews("new", 100)])
     assert model.trust_ == 0
     assert "plain linear" in model.notes_[0]
 
@@ -153,8 +153,8 @@ def test_an_encoders_vectors_are_used(monkeypatch):
     labels = np.arange(300) % 2  # only trailing spaces tell them, which the words do not show
     rows = [text + " " * c for text, c in zip(reviews("old", 300).rows, labels)]
     source, target = Examples(rows, labels).split(150)
-    assert error(adapt_examples(source, [target], encoder="lengths"), target) < 0.05
-    assert error(adapt_examples(source, [target]), target) > 0.3
+    assert error(adapt(source, [target], encoder="lengths"), target) < 0.05
+    assert error(adapt(source, [target]), target) > 0.3
 
 
 def table(rule, seed, shift=0.0):
@@ -164,12 +164,12 @@ def table(rule, seed, shift=0.0):
 
 def test_trees_are_chosen_for_a_rule_that_is_not_linear():
     source, target = (table(lambda X: X[:, 0] * X[:, 1] > 0, seed) for seed in (0, 1))
-    assert error(adapt_examples(source, [target]), target) < 0.05
+    assert error(adapt(source, [target]), target) < 0.05
 
 
 def test_a_linear_rule_is_extrapolated():
     source, target = (table(lambda X: X[:, 0] > X[:, 1], i, 8 * i) for i in (0, 1))
-    assert error(adapt_examples(source, [target]), target) < 0.1
+    assert error(adapt(source, [target]), target) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -180,13 +180,24 @@ def test_ids_and_dates_do_no_harm_in_a_table_sorted_by_label(stamps):
     source, target = (table(lambda X: X[:, 0] > 0, seed) for seed in (0, 1))
     source = source.select(source.labels.argsort())
     source.rows["stamp"], target.rows["stamp"] = stamps[:1500], stamps[1500:]
-    model = adapt_examples(source, [target])
+    model = adapt(source, [target])
     assert error(model, target) < 0.03
     assert "stamp" in model.notes_[0]
 
 
 def test_data_of_the_wrong_kind_is_refused():
     texts, rows = reviews("old", 5), table(lambda X: X[:, 0] > 0, 0)
-    for arguments in [(texts, [rows]), (texts.without_tags(), []), (rows, [rows], 0, "bert")]:
+    for arguments in [(texts, [rows]), (texts.without_tags(), []), (texts, ["a document"])]:
         with pytest.raises(InputError):
-            adapt_examples(*arguments)
+            adapt(*arguments)
+    with pytest.raises(InputError, match="not a table"):
+        adapt(rows, [rows], encoder="bert")
+    with pytest.raises(InputError, match=r"use lib\.adapt"):
+        adapt(Corpus([["a"]], [["x"]]))
+
+
+def test_data_frames_give_the_same_classifier_as_examples():
+    source, target = (table(lambda X: X[:, 0] > 0, seed) for seed in (0, 1))
+    framed = adapt(source.rows.assign(y=source.labels), target.rows, label="y")
+    expected = adapt(source, [target]).predict_proba(target)
+    assert np.array_equal(framed.predict_proba(target.rows), expected)

@@ -10,6 +10,7 @@ import pytest
 from sklearn.decomposition import TruncatedSVD
 
 import lib
+from dareport import Examples
 from dareport.checks.table import small_task
 from dareport.paper import PAPER, verdicts
 from lib.experiments.table import table_draws
@@ -61,7 +62,7 @@ def test_a_matcher_of_domains_is_measured_on_sentences_that_it_has_not_seen():
             self.seen_ = set(X[:, 0])
             return super().fit(X, sample_domain=sample_domain)
 
-    sides = [lib.Examples(pd.DataFrame({"id": np.arange(100.0) + at})) for at in (0, 1000)]
+    sides = [Examples(pd.DataFrame({"id": np.arange(100.0) + at})) for at in (0, 1000)]
     bench = lib.Workbench(lib.Task(sides[0], *sides, None, *sides), lib.TableFeatures())
     fitted = bench.fit(Memoriser())
     source, target, *_ = bench.samples(fitted)
@@ -75,7 +76,7 @@ def test_lambda_is_zero_when_one_rule_fits_both_domains_and_one_when_they_are_op
 
     def examples(sign):
         x = rng.choice([-1, 1], 2000) + rng.normal(0, 0.1, 2000)
-        return lib.Examples(pd.DataFrame({"x": x}), sign * x > 0)
+        return Examples(pd.DataFrame({"x": x}), sign * x > 0)
 
     for sign, expected in ((1, 0), (-1, 1)):
         source, target = examples(1), examples(sign)
@@ -87,7 +88,7 @@ def test_lambda_is_zero_when_one_rule_fits_both_domains_and_one_when_they_are_op
 def test_any_transformer_can_be_scored():
     rng = np.random.default_rng(0)
     words = rng.choice(["good", "bad"], 200)
-    data = lib.Examples([f"{word} thing {i}" for i, word in enumerate(words)], words)
+    data = Examples([f"{word} thing {i}" for i, word in enumerate(words)], words)
     task = lib.Task(data, data, data, None, data, data, n_draws=2)
     scored = lib.Workbench(task, lib.DocumentFeatures()).score(TruncatedSVD(4), distance=False)
     assert scored.dimensions.tolist() == [4, 4] and scored.target_error.max() == 0

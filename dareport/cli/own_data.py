@@ -11,11 +11,12 @@ from typing import Any
 import pandas as pd
 
 from dareport.inputs import Reader, describe
+from dareport.own_data import kinds
 from dareport.plots.comparison import row_name, separating
 from dareport.plots.style import use_style
 from dareport.plots.tradeoff import table_on_plane
 from dareport.saving import check_outputs, save_figure, save_table, write_output
-from lib.experiments import comparison
+from lib.experiments.comparison import Comparison
 from lib.representations import make_representation
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ def _reader(options: Namespace, side: str) -> Reader:
     return Reader(**own, tagset=options.tagset, label=options.label)
 
 
-def _save(found: comparison.Comparison, folder: Path) -> None:
+def _save(found: Comparison, folder: Path) -> None:
     tables = {"words": found.words, "features": found.features, "columns": _columns(found)}
     for name, frame in {"table": found.table, **tables}.items():
         save_table(frame, folder / f"{name}.csv", ORIGIN)
@@ -43,7 +44,7 @@ def _save(found: comparison.Comparison, folder: Path) -> None:
     save_figure(separating(found), folder / "separating.png", ORIGIN)
 
 
-def _columns(found: comparison.Comparison) -> pd.DataFrame:
+def _columns(found: Comparison) -> pd.DataFrame:
     return found.columns.rename_axis("column").to_frame("distance")
 
 
@@ -52,7 +53,7 @@ def _harmless(text: Any) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
 
 
-def _print(found: comparison.Comparison, read: dict[str, str]) -> None:
+def _print(found: Comparison, read: dict[str, str]) -> None:
     for side, description in read.items():
         print(textwrap.fill(_harmless(f"{side.capitalize()}: {description}"), WIDTH))
     print("", found.readable().to_string(), "", sep="\n")
@@ -68,7 +69,7 @@ def _print(found: comparison.Comparison, read: dict[str, str]) -> None:
             print(f"\n{title}:\n{shown.to_string(float_format=digits)}")
 
 
-def _as_json(found: comparison.Comparison, read: dict[str, str]) -> str:
+def _as_json(found: Comparison, read: dict[str, str]) -> str:
     def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
         return json.loads(frame.reset_index().to_json(orient="records", double_precision=6))
 
@@ -98,7 +99,7 @@ def compare(options: Namespace) -> None:
     source = of_source.read(options.source)
     target = of_target.read(options.target, like=source)
     more = options.text_format, source
-    found = comparison.compare(
+    found = kinds.compare(
         source,
         target,
         source_text=[of_source.read_more(path, *more) for path in options.source_text],

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from lib.corpus import Examples
+from dareport.own_data.examples import Examples
 from lib.editions import Edition, domains, downloads, packaged
 from lib.errors import InputError
 

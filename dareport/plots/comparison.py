@@ -5,7 +5,8 @@ import numpy as np
 
 from dareport.plots.style import GREY
 from dareport.plots.text import domain_bars
-from lib.experiments.comparison import SHOWN, Comparison
+from lib.experiments.comparison import Comparison
+from lib.experiments.kind import SHOWN
 
 LONGEST_NAME = 30
 

@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from lib._numerics.validation import check_number
 from lib.adaptation.capitals import is_rich_in_symbols, oddly_capitalised
-from lib.adaptation.documents import adapt_examples
 from lib.adaptation.entities import is_bio, legal_tags
 from lib.adaptation.lexicon import Lexicon
 from lib.adaptation.probe import ENCODED_TOKENS, Probe
@@ -25,7 +24,7 @@ from lib.adaptation.sequence_model import (
     tag_affinities,
 )
 from lib.adaptation.texts import equal_samples, raw_texts, without_repeats
-from lib.corpus import UNSCORED, Corpus, Examples
+from lib.corpus import UNSCORED, Corpus
 from lib.encoders import Encoder
 from lib.errors import InputError
 from lib.features.windows import WindowFeatures, window_ids
@@ -207,42 +206,36 @@ class AdaptedTagger:
 
 @config_context(transform_output="default")
 def adapt(
-    labelled: Corpus | Examples,
+    labelled: Corpus,
     unlabelled: Any = (),
     random_state: int = 0,
     *,
     folding: bool = True,
     encoder: str | None = None,
-) -> Any:
-    """Train a model on `labelled` that also suits the domains of the `unlabelled` data.
+) -> AdaptedTagger:
+    """Train a tagger on `labelled` that also suits the domains of the `unlabelled` text.
 
     Parameters
     ----------
-    labelled : Corpus or Examples
-        With any labels. A token tagged "_" serves only as context.
-    unlabelled : the same kind, or a list of them
-        One for each domain, in any order. Their labels are never read.
+    labelled : Corpus
+        With any tag set. A token tagged "_" serves only as context.
+    unlabelled : Corpus, or a list of them
+        One for each domain, in any order. Their tags are never read.
     random_state : int
         The same seed gives the same model.
     folding : bool
-        Whether a tagger may read symbols such as "IL-2" as ordinary words, where a raw text is
+        Whether the tagger may read symbols such as "IL-2" as ordinary words, where a raw text is
         rich in them. Its `notes_` say when it does.
     encoder : str, optional
         A pretrained model to join in, by name or folder, as for `lib.Encoder`.
-
-    Returns
-    -------
-    AdaptedTagger for a corpus, and otherwise a classifier of the examples' `rows`.
     """
     texts: list = list(unlabelled) if isinstance(unlabelled, Iterable) else [unlabelled]
-    kind = Examples if isinstance(labelled, Examples) else Corpus
-    if not all(isinstance(data, kind) for data in [labelled, *texts]):
+    if not all(isinstance(data, Corpus) for data in [labelled, *texts]):
         raise InputError(
-            "adapt takes Corpus objects, such as lib.read_corpus returns, or Examples."
+            "lib.adapt takes Corpus objects, such as lib.read_corpus returns. "
+            "For documents and tables, use dareport.adapt."
         )
     check_number("random_state", random_state, 0, whole=True)
-    if isinstance(labelled, Examples):
-        return adapt_examples(labelled, texts, random_state, encoder=encoder)
     if (labelled.flat_tags == UNSCORED).all():
         raise InputError("The labelled corpus has no tagged token to learn from.")
     if encoder is not None:

@@ -57,6 +57,8 @@ class Corpus(Data):
     contractions: Counter[tuple[str, ...]] = field(default_factory=Counter, compare=False)
     prose: tuple[str, ...] = field(default=(), compare=False)
 
+    unit = "sentences"
+
     def __post_init__(self) -> None:
         if any(isinstance(sentence, str) for sentence in self.sentences):
             raise InputError("Each sentence must be a list of words, not one string.")

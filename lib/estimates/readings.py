@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing
 
 from lib._numerics.validation import check_number
-from lib.corpus import UNSCORED, Corpus, Examples
+from lib.corpus import UNSCORED, Corpus, Data
 from lib.corpus.data import text_labels
 from lib.errors import InputError
 from lib.experiments.scores import merge_proper_nouns
@@ -32,7 +32,7 @@ def read(
     """Apply the model to at most about `MAX_ROWS` random rows of `X`."""
     check_number("random_state", seed, 0, whole=True)
     try:
-        X, labels = _sample(X.rows if isinstance(X, Examples) else X, y, seed)
+        X, labels = _sample(X.rows if isinstance(X, Data) else X, y, seed)
         predicted = text_labels(model.predict(X), len(labels))
         classes = text_labels(model.classes_, len(model.classes_))
         scores = _scores(model, X)

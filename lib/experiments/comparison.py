@@ -12,28 +12,22 @@ from sklearn.base import is_classifier
 
 from lib._numerics.parallel import in_parallel
 from lib._numerics.validation import check_number
-from lib.adaptation import adapt
 from lib.corpus import Corpus
-from lib.divergence import a_distance
 from lib.errors import InputError
-from lib.estimates import KNOWN_ACCURACY, ErrorEstimate, estimate_errors
+from lib.estimates import Accuracy, ErrorEstimate, estimate_errors
 from lib.experiments.advice import choose, doubts
-from lib.experiments.own_task import as_data, label_counts, own_task
+from lib.experiments.kind import Kind
+from lib.experiments.own_task import label_counts, own_task
 from lib.experiments.scores import error_rate
 from lib.experiments.table import HEADINGS, readable
 from lib.experiments.task import Task
 from lib.experiments.workbench import Workbench, marks_spans
-from lib.features import DocumentFeatures, TableFeatures, WindowFeatures
 from lib.projections import Identity
 from lib.representations import REPRESENTATIONS, make_representation
 
 log = logging.getLogger(__name__)
 
-FEATURIZERS = {"sentences": WindowFeatures, "documents": DocumentFeatures, "rows": TableFeatures}
-DISTANCE_EXAMPLES = 10_000  # documents or rows a side, which give a distance to within 0.04
-FITTING_DOCUMENTS = 2000  # a side, from which a representation is learned
 ESTIMATE_ROWS = 9000
-SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -120,7 +114,6 @@ def compare(
     source: Any,
     target: Any,
     *,
-    label: Any = None,
     source_text: Any = (),
     target_text: Any = (),
     labelled: int | None = None,
@@ -128,6 +121,7 @@ def compare(
     encoder: str | None = None,
     folding: bool = True,
     seed: int = 0,
+    kind: Kind | None = None,
 ) -> Comparison:
     """Train models on the `source`, and say how each will do on the `target`.
 
@@ -135,11 +129,9 @@ def compare(
 
     Parameters
     ----------
-    source, target : Corpus, Examples or DataFrame
-        A DataFrame holds documents, in the columns text and label, unless `label` is given.
-    label : str, optional
-        The column to predict, if the DataFrames are tables.
-    source_text, target_text : data, or a list of data
+    source, target : Corpus
+        For documents and tables, `dareport.compare` takes the same options.
+    source_text, target_text : Corpus, or a list of them
         More of each domain. Its labels are not read.
     labelled : int, optional
         Train on this many sentences, documents or rows at most.
@@ -148,28 +140,22 @@ def compare(
         are trained on the features. A dict names them. By default, the table's five.
     encoder, folding
         Passed on to `adapt`.
+    kind : Kind, optional
+        How to treat data other than corpora.
     """
     check_number("seed", seed, 0, whole=True)
     estimators = _named(representations, seed)
-    source = as_data(source, label)
-    more_source, more_target = (
-        [as_data(part, label, source) for part in _listed(text)]
-        for text in (source_text, target_text)
-    )
-    target = as_data(target, label, source)
-    task, notes = own_task(source, target, more_source, more_target, labelled, seed)
-    bench = Workbench(task, FEATURIZERS[task.pool.unit]())
-    if not isinstance(task.pool, Corpus):
-        bench = bench.varied(distance_sentences=DISTANCE_EXAMPLES)
-    if task.pool.unit == "documents":
-        bench = bench.varied(fitting_sentences=FITTING_DOCUMENTS)
+    kind = kind or Kind()
+    more = listed(source_text), listed(target_text)
+    task, notes = own_task(kind, source, target, *more, labelled, seed)
+    bench = Workbench(task, kind.featurizer)
     train, held_out = task.labelled(), task.source_test
 
     def trained(name: str) -> tuple[Any, dict[str, Any]]:
         log.info("Scoring %s", name)
         if name == "adapted":
             raw = [task.source_text, task.target_text]
-            model = adapt(train, raw, seed, encoder=encoder, folding=folding)
+            model = kind.adapt(train, raw, seed, encoder=encoder, folding=folding)
             train_error = error_rate(train.labels, model.predict(train.rows))
             return model, {"train_error": train_error, **bench.errors(model)}
         if is_classifier(estimators[name]):
@@ -192,13 +178,12 @@ def compare(
     estimates = dict(zip(names, _estimates(bench, fitted)))
     for suffix, field in (("", "value"), ("_low", "low"), ("_high", "high")):
         rows[f"estimated_error{suffix}"] = [getattr(each, field) for each in estimates.values()]
-    is_tagging = isinstance(train, Corpus) and not marks_spans(train)
-    is_tagging &= not isinstance(representations, Mapping)  # whose names could mean anything
-    known = {name: KNOWN_ACCURACY[name] for name in names if is_tagging and name in KNOWN_ACCURACY}
-    rows["estimate_mean_miss"] = pd.Series({n: k.mean_miss for n, k in known.items()}, dtype=float)
-    rows["estimate_worst_miss"] = pd.Series(
-        {n: k.worst_miss for n, k in known.items()}, dtype=float
-    )
+    # It was measured on parts of speech, and a dict's names could mean anything.
+    is_unknown = marks_spans(train) or isinstance(representations, Mapping)
+    known = {} if is_unknown else kind.known_accuracy
+    for miss in Accuracy._fields:
+        figures = {name: getattr(accuracy, miss) for name, accuracy in known.items()}
+        rows[f"estimate_{miss}"] = pd.Series(figures, dtype=float)
 
     models["majority"] = majority = Majority(label_counts(train).index[0])
     rows.loc["majority"] = pd.Series(bench.errors(majority))
@@ -207,7 +192,7 @@ def compare(
     notes += [warning] if (warning := estimates[best].warning) else []
     table = rows.loc[names[1:]].rename_axis("representation")
     both = rows.loc["adapted"], rows.loc["majority"]
-    return Comparison(table, *both, best, models, *separating(bench), notes, task)
+    return Comparison(table, *both, best, models, *kind.separating(bench), notes, task)
 
 
 def _estimates(bench: Workbench, models: Iterable[Any]) -> list[ErrorEstimate]:
@@ -221,7 +206,7 @@ def _estimates(bench: Workbench, models: Iterable[Any]) -> list[ErrorEstimate]:
     return list(estimate_errors(models, *arguments, merged=True, seed=task.seed))
 
 
-def _listed(given: Any) -> list:
+def listed(given: Any) -> list:
     """One thing or several, as a list."""
     is_several = isinstance(given, Iterable) and not isinstance(given, str | pd.DataFrame)
     return list(given) if is_several else [] if given is None else [given]
@@ -230,7 +215,7 @@ def _listed(given: Any) -> list:
 def _named(given: Any, seed: int) -> dict[str, Any]:
     """An unfitted estimator for each row of the table, by name."""
     if not isinstance(given, Mapping):
-        given = {" ".join(str(each).split()): each for each in _listed(given) or REPRESENTATIONS}
+        given = {" ".join(str(each).split()): each for each in listed(given) or REPRESENTATIONS}
     named = {}
     for name, each in given.items():
         named[name] = make_representation(each, seed) if isinstance(each, str) else each
@@ -239,39 +224,3 @@ def _named(given: Any, seed: int) -> dict[str, Any]:
         if isinstance(each, type) or not hasattr(named[name], "get_params"):
             raise InputError(f"{name} is not a representation's name, nor an estimator.")
     return named
-
-
-def separating(bench: Workbench) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
-    """The words and other features of text, or the columns of a table, that part the domains.
-
-    Text's are ranked by (p − q) log(p/q) for smoothed rates p and q, which rewards a feature for
-    being both frequent and lopsided. Half of those returned lean to each side.
-    """
-    task, X = bench.task, bench.X
-    if task.pool.unit == "rows":
-        pair = (
-            text.sample(DISTANCE_EXAMPLES).rows for text in (task.source_text, task.target_text)
-        )
-        empty = pd.DataFrame(columns=["source", "target"], dtype=float)
-        columns = a_distance(*pair, random_state=task.seed).columns
-        return empty.rename_axis("word"), empty.rename_axis("feature"), columns
-    names = pd.Index(bench.featurizer.get_feature_names_out())
-    if isinstance(task.pool, Corpus):
-        is_word = X.columns_of("centre", "word")
-        is_other = names.str.startswith("centre:") & ~is_word
-        names = names.str.removeprefix("centre:").str.removeprefix("word=")
-    else:
-        X, is_other = X.sign(), names.str.contains(r"\s|^\[.+\]$")
-        is_word = ~is_other
-    sides = np.column_stack([bench.sample_domain > 0, bench.sample_domain < 0]).astype("f4")
-    counts, sizes = (X.T @ sides).astype(float), sides.sum(axis=0, dtype=float)
-    p, q = (counts / sizes + 1 / sizes.min()).T
-    rates = pd.DataFrame(1000 * counts / sizes, names, ["source", "target"])
-    rates["lean"] = (q - p) * np.abs(np.log(q / p))
-
-    def extremes(kept: np.ndarray, name: str) -> pd.DataFrame:
-        rows = rates[kept].sort_values("lean", kind="stable").rename_axis(name)
-        ends = rows[rows.lean < 0].head(SHOWN // 2), rows[rows.lean > 0].tail(SHOWN // 2)
-        return pd.concat(ends).drop(columns="lean")
-
-    return extremes(is_word, "word"), extremes(is_other, "feature"), pd.Series(dtype=float)

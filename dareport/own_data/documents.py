@@ -9,12 +9,10 @@ from scipy.special import softmax
 from sklearn.feature_selection import chi2
 from sklearn.preprocessing import normalize
 
+from dareport.own_data.examples import Examples
+from dareport.own_data.shares import balancing, calibration, class_shares, guesses, offsets_for
 from lib._numerics.huber import fit_huber, scores
-from lib.adaptation.shares import balancing, calibration, class_shares, guesses, offsets_for
-from lib.adaptation.tables import TableClassifier
-from lib.corpus import UNSCORED, Examples
 from lib.encoders import Encoder
-from lib.errors import InputError
 from lib.features import DocumentFeatures
 from lib.tagger import HuberTagger
 
@@ -179,22 +177,3 @@ def pivot_projection(X: Any, y: np.ndarray, parts: list[np.ndarray]) -> np.ndarr
         block = profiles[:, :n] @ axes
         blocks.append(block / np.linalg.norm(block, axis=0).clip(1e-3))
     return np.hstack(blocks)
-
-
-def adapt_examples(
-    labelled: Examples,
-    unlabelled: Sequence[Examples],
-    random_state: int = 0,
-    encoder: str | None = None,
-) -> DocumentClassifier | TableClassifier:
-    """A fitted classifier of documents or of a table's rows; see `lib.adapt`."""
-    if labelled.labels is None or not (given := labelled.labels != UNSCORED).any():
-        raise InputError("None of the labelled examples has a label.")
-    if not all(isinstance(part, Examples) and part.unit == labelled.unit for part in unlabelled):
-        raise InputError("The unlabelled data must be Examples of the same kind as the labelled.")
-    if labelled.is_table and encoder:
-        raise InputError("An encoder reads text, not a table.")
-    labelled = labelled.select(np.flatnonzero(given))
-    if labelled.is_table:
-        return TableClassifier(random_state).fit(labelled, unlabelled)
-    return DocumentClassifier(random_state, encoder).fit(labelled, unlabelled)

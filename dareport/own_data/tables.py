@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from lib.corpus import Examples
+from dareport.own_data.examples import Examples
 from lib.features.tables import TableFeatures, plain_values
 from lib.tagger import HuberTagger, choose_penalty
 
