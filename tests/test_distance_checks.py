@@ -3,8 +3,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from dareport.checks import distance as checks
+from dareport.exact import best_interval, best_threshold
 from dareport.exercises import Mistake
-from lib.divergence.exact import best_interval, best_threshold
 
 
 def estimator(held_out=True, weights="balanced", pooled=False, factor=2):

@@ -17,8 +17,10 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import lib
+from dareport import critic
+from dareport.critic import discrepancy
 from lib.errors import InputError
-from lib.estimates import atc, critic, discrepancy, error_bound, estimate_error
+from lib.estimates import atc, error_bound, estimate_error
 
 
 def gaussians(n, seed, apart=1.5):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
-from lib.divergence.exact import best_half_plane, best_interval, best_threshold, gaussian_regions
+from dareport.exact import best_half_plane, best_interval, best_threshold, gaussian_regions
 from lib.errors import InputError
 
 

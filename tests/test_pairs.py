@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 import lib
-from lib.divergence.exact import gaussian_regions
+from dareport.exact import gaussian_regions
 
 
 def best_pair_on_a_grid(source, target):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dareport.exact import best_interval, best_threshold, gaussian_regions
 from dareport.exercises import Mistake, check
-from lib.divergence.exact import best_interval, best_threshold, gaussian_regions
 
 Estimator = Callable[[np.ndarray, np.ndarray], float]
 

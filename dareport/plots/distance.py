@@ -10,8 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.stats import norm
 
+from dareport.exact import Region
 from dareport.plots import style
-from lib.divergence.exact import Region
 
 ESTIMATES = {"paper": style.ORANGE, "convex": style.PURPLE, "searched": style.GREEN}
 

@@ -9,11 +9,10 @@ import pandas as pd
 from scipy.stats import ks_2samp
 
 from lib.corpus import UNSCORED
-from lib.estimates.critic import discrepancy
 from lib.estimates.neighbours import SAME, Neighbours, is_text
 from lib.estimates.readings import Reading, read
 
-__all__ = ["KNOWN_ACCURACY", "ErrorEstimate", "atc", "discrepancy", "error_bound", "estimate_error"]
+__all__ = ["KNOWN_ACCURACY", "ErrorEstimate", "atc", "error_bound", "estimate_error"]
 
 DELTA = 0.05  # the chance that sampling alone breaks the bound
 MIN_ROWS = 30
