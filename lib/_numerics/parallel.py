@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 S = TypeVar("S")
@@ -12,14 +13,26 @@ T = TypeVar("T")
 
 MAX_JOBS = 4  # each job may hold a few hundred MB
 
+_worker = threading.local()
+
 
 def in_parallel(function: Callable[[S], T], items: Iterable[S]) -> list[T]:
     """Map over threads, which share the big matrices; NumPy and SciPy release the GIL.
 
-    Each job gets one BLAS thread, and a job that calls this again runs its own jobs in turn.
+    Each job gets one BLAS thread. A job may call this again: it then shares its own jobs with any
+    thread that has run out of work, so that no core waits for the last long job.
     """
-    if threading.current_thread() is not threading.main_thread():
-        return [function(item) for item in items]
-    with threadpool_limits(1):
-        pool = Parallel(min(cpu_count(), MAX_JOBS), backend="threading", batch_size=1)
-        return pool(delayed(function)(item) for item in items)
+    if hasattr(_worker, "pool"):
+        offers = [(item, _worker.pool.submit(function, item)) for item in items]
+        own = {offer: function(item) for item, offer in offers if offer.cancel()}
+        return [own[offer] if offer in own else offer.result() for _, offer in offers]
+
+    def enlist() -> None:
+        _worker.pool = pool
+
+    pool = ThreadPoolExecutor(min(cpu_count(), MAX_JOBS), initializer=enlist)
+    try:
+        with threadpool_limits(1):
+            return list(pool.map(function, items))
+    finally:  # after an error or an interrupt, jobs that have not started never do
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,6 +1,6 @@
 """The steps that every experiment takes: featurize, fit a representation, train, score."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from lib._numerics.factored import Matrix
+from lib._numerics.parallel import in_parallel
 from lib.adaptation.entities import is_bio, legal_tags, span_f1
 from lib.corpus import Corpus, Data
 from lib.divergence import ADistance, a_distance
@@ -137,11 +138,7 @@ class Workbench:
 
     def models(self, fitted: Representation) -> Iterator[Pipeline]:
         """The paper's classifier, trained on each draw in turn."""
-        for draw in range(self.task.n_draws):
-            informed = self.fit_labels(fitted, draw)
-            if draw == 0:
-                tagger = HuberTagger(self.penalty(informed))
-            yield self.train(informed, tagger, self.task.labelled(draw))
+        return map(self._trainer(fitted), range(self.task.n_draws))
 
     def errors(self, model: Any) -> dict[str, float]:
         """Any model's errors on the two test sets, and for entities its span F1 on them.
@@ -205,8 +202,23 @@ class Workbench:
         """Fit a representation, then train and test on each draw: a row for each draw."""
         changes = getattr(representation, "uses_labels", False)
         measured = (DISTANCE_DRAWS if changes else 1) if distance else 0
-        models = enumerate(self.models(self.fit(representation)))
-        return pd.DataFrame({"draw": i, **self.row(model, i, i < measured)} for i, model in models)
+        model_of = self._trainer(self.fit(representation))
+
+        def scored(draw: int) -> dict[str, float]:
+            return {"draw": draw, **self.row(model_of(draw), draw, draw < measured)}
+
+        return pd.DataFrame(in_parallel(scored, range(self.task.n_draws)))
+
+    def _trainer(self, fitted: Representation) -> Callable[[int], Pipeline]:
+        """A function that trains the model of a draw, with the penalty chosen on the first."""
+        first = self.fit_labels(fitted, 0)
+        tagger = HuberTagger(self.penalty(first))
+
+        def model_of(draw: int) -> Pipeline:
+            informed = self.fit_labels(fitted, draw) if draw else first
+            return self.train(informed, tagger, self.task.labelled(draw))
+
+        return model_of
 
     @config_context(transform_output="default")
     def _featurized(self, rows: Any) -> Matrix:
