@@ -11,9 +11,9 @@ import numpy as np
 from scipy import linalg
 from sklearn.base import clone
 
-from lib._numerics.factored import Matrix, dense, some_rows
+from lib._numerics.factored import Matrix, column_sums, dense, some_rows
 from lib._numerics.huber import scores
-from lib._numerics.newton import huber_loss, huber_slope
+from lib._numerics.newton import total_loss
 from lib._numerics.solvers import fixed_signs, lbfgs, whitening
 from lib._numerics.validation import check_number, checked_rows, labelled_rows
 from lib.errors import InputError
@@ -95,13 +95,12 @@ class SourceLoss:
         """L(W, V), ∂L/∂W and ∂L/∂V. The last row of `V` holds the intercepts."""
         m, tagger = len(self.X), V.astype(self.X.dtype)
         projected = self.X @ W.astype(self.X.dtype)
-        margins = self.signs * scores(projected, tagger)
-        slopes = self.signs * huber_slope(margins)
+        loss, slopes = total_loss(scores(projected, tagger), self.signs)
         weights = W @ V[:-1]
         decay = self.ridge[:, None] * weights
-        value = huber_loss(margins).sum(dtype=float) + np.sum(decay * weights) / 2
-        for_W = self.X.T @ (slopes @ tagger[:-1].T) + decay @ V[:-1].T
-        for_V = np.vstack([projected.T @ slopes + W.T @ decay, slopes.sum(axis=0)])
+        value = loss + np.sum(decay * weights) / 2
+        for_W = (tagger[:-1] @ slopes.T @ self.X).T + decay @ V[:-1].T
+        for_V = np.vstack([projected.T @ slopes + W.T @ decay, column_sums(slopes)])
         return float(value) / m, for_W / m, for_V / m
 
     def start(self, rank: int) -> tuple[np.ndarray, np.ndarray]:

@@ -50,8 +50,8 @@ class _Problem:
     ridge: float
     plane: np.ndarray
     goal: float  # the tolerance of the next solution; 1 allows about a single step
+    dropped: np.ndarray  # a mask of the rows that have once left the set
     rows: np.ndarray = field(init=False)
-    dropped: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     value: float = 0.0  # the objective on those rows
 
     def admit(self, candidates: np.ndarray, margins: np.ndarray, share: float) -> None:
@@ -83,8 +83,8 @@ class _Problem:
         could take turns for ever.
         """
         near = margins < NEAR
-        stays = near[self.rows] | np.isin(self.rows, self.dropped)
-        self.dropped = np.append(self.dropped, self.rows[~stays])
+        stays = near[self.rows] | self.dropped[self.rows]
+        self.dropped[self.rows[~stays]] = True
         kept, near[self.rows] = self.rows[stays], False
         new = np.flatnonzero(near)
         missed = self.weights[new] @ huber_loss(margins[new]) / (max(self.value, floor) or 1)
@@ -124,7 +124,7 @@ def fit_huber(
         sides, todo = signs[:, batch].astype("f4"), []
         first = scores(X, planes[batch].T) if start is not None else X @ _guess(X, sides, ridges[0])
         for side, score, ridge, plane in zip(sides.T.copy(), first.T, ridges[batch], planes[batch]):
-            problem = _Problem(whole, side, weights, ridge, plane, goal=tol)
+            problem = _Problem(whole, side, weights, ridge, plane, tol, np.zeros(n, bool))
             if start is None:  # the rarer sign, and the other rows that look most like it
                 rare = side * side.sum() <= 0
                 problem.rows, problem.goal = np.flatnonzero(rare), 1.0

@@ -34,6 +34,20 @@ def huber_slope(margins: np.ndarray) -> np.ndarray:
     return 2 * (margins - 1).clip(-2, 0)
 
 
+def total_loss(scores: np.ndarray, signs: np.ndarray) -> tuple[float, np.ndarray]:
+    """The summed loss of a big array of scores, which is overwritten, and its gradient.
+
+    With ℓ′ for `huber_slope`, the loss is ℓ′(u) (u − 1) − ℓ′(u)²/4, so no array need hold it.
+    """
+    scores *= signs
+    scores -= 1
+    slopes = scores.clip(-2, 0)
+    slopes *= 2
+    loss = float(np.vdot(slopes, scores)) - float(np.vdot(slopes, slopes)) / 4
+    slopes *= signs
+    return loss, slopes
+
+
 def inverse(gram: np.ndarray, ridge: float) -> Operator:
     """Multiplication by (gram + ridge I)⁻¹. `gram` is overwritten."""
     gram.flat[:: len(gram) + 1] += ridge + JITTER * gram.diagonal() + TINY

@@ -1,7 +1,7 @@
 """The A-distance between two samples, for half-spaces.
 
 `samples` and `groups` split the rows, `hyperplanes` searches, and `columns` says what differs.
-`pairs` estimates the HΔH-distance in the same way, and `exact` solves the cases that can be solved.
+`pairs` estimates the HΔH-distance in the same way.
 """
 
 from dataclasses import dataclass, field
@@ -159,7 +159,9 @@ def _share(inside: np.ndarray, groups: np.ndarray) -> tuple[float, float, float]
 
 def _p_value(values: np.ndarray, rows: Rows) -> float:
     """A one-sided t test that the target's rows lie more on the positive side than the source's."""
-    soft = np.tanh((stats.rankdata(values) / len(values) - np.mean(values <= 0)) / SOFTNESS)
+    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = np.cumsum(ties) - (ties - 1) / 2  # as `stats.rankdata` gives, several times sooner
+    soft = np.tanh((ranks / len(values) - np.mean(values <= 0)) / SOFTNESS)[place]
     soft -= soft.mean()
     by_group = np.square(np.bincount(rows.groups, rows.pull * soft)).sum()
     variance = max(by_group, soft.var() * np.square(rows.pull).sum())

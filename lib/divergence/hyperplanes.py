@@ -36,6 +36,7 @@ MAX_STARTS = 60  # of each random kind
 FINALISTS = 12
 WIDE_DIRECTIONS = 4  # found by subspace iteration, where a covariance is too large
 WIDE_ROUNDS = 8
+FLAT = 5  # widths from the boundary, where the sigmoid has a five-thousandth of its slope left
 MOMENTUM = 0.8
 NOTHING = 1e-9
 
@@ -120,14 +121,18 @@ def unit(planes: np.ndarray) -> np.ndarray:
     return planes / np.where(norms > NOTHING, norms, 1)
 
 
-def anneal(rows: Rows, starts: np.ndarray, stage: Stage, paired: bool = False) -> np.ndarray:
+def anneal(
+    rows: Rows, starts: np.ndarray, stage: Stage, paired: bool = False, among: int = 0
+) -> np.ndarray:
     """Climb Σ pull · tanh(score / width), a smooth stand-in for the excess, from every start.
 
     The rows must be white, so that a unit w gives scores of unit variance. The width narrows as
     it goes. If `paired`, each tanh of the first half is multiplied by its fellow in the second.
+    If the rows are only those near the boundary, `among` says how many there are in all.
     """
     widest, narrowest, batch, steps, pace = stage
-    steps = max(steps * len(rows.pull) // SEARCH_ROWS, steps // 4)  # few rows are soon overfitted
+    n = min(among or len(rows.pull), SEARCH_ROWS)
+    steps = max(steps * n // SEARCH_ROWS, steps // 4)  # few rows are soon overfitted
     planes, velocity = starts.astype(np.float32), np.zeros(starts.shape, np.float32)
     batches = cycle(gen_batches(len(rows.pull), batch, min_batch_size=batch))
     for width, some in zip(np.geomspace(widest, narrowest, steps, dtype="f4"), batches):
@@ -173,13 +178,7 @@ class Search:
         found = [*self._sparse_fits(), self.convex, self.original(white)]
         plane = self.judge.best(np.hstack(found))
         for stage in POLISHES:
-            # Only rows near the boundary can change sides, so those of the whole set are enough.
-            values = scores(self.train.X, plane)[:, 0]
-            near = np.argpartition(abs(values), min(SEARCH_ROWS, len(values) - 1))[:SEARCH_ROWS]
-            rows = self._white(self.train, near)
-            rows.pull = self.train.pull[near]
-            plane = self.original(anneal(rows, self.like(values[self.rows, None]), stage))
-            found.append(plane)
+            found.append(plane := self._polished(plane, stage))
         return self.judge.best(np.hstack([*found, best_cuts(self.train, plane[:-1])]))
 
     def like(self, values: np.ndarray) -> np.ndarray:
@@ -199,6 +198,17 @@ class Search:
         """How much further out each row is along the target's widest axis than the source's."""
         axes = self.original(np.pad(self.spread_axes(1), [(0, 1), (0, 0)]))
         return np.diff(abs(scores(rows.X, axes)))[:, 0]
+
+    def _polished(self, plane: np.ndarray, stage: Stage) -> np.ndarray:
+        """Anneal one hyperplane on all the training rows near it: only they can change sides."""
+        values = scores(self.train.X, plane)[:, 0]
+        start = self.like(values[self.rows, None])
+        reach = FLAT * stage.widest * np.linalg.norm(start[:-1])
+        n = np.clip(np.count_nonzero(abs(values) <= reach), 1, SEARCH_ROWS)
+        near = np.sort(np.argpartition(abs(values), n - 1)[:n])
+        rows = self._white(self.train, near)
+        rows.pull = self.train.pull[near]
+        return self.original(anneal(rows, start, stage, among=len(values)))
 
     def _narrow(self, rows: Rows, chosen: np.ndarray) -> np.ndarray:
         return dense_rows(rows.X, chosen) if self.span is None else (rows.X @ self.span)[chosen]

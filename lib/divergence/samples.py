@@ -128,7 +128,10 @@ def _stack(source: Matrix, target: Matrix) -> Matrix:
         raise InputError(f"X_source has {d} columns but X_target has {d_target}.")
     if isinstance(source, Factored) and isinstance(target, Factored):
         join = np.vstack if isinstance(source.right, np.ndarray) else sparse.vstack
-        left = sparse.block_diag([source.left, target.left], format="csr")
+        # `block_diag` would take a slow way round, through another sparse format.
+        corners = (n, target.left.shape[1]), (m, source.left.shape[1])
+        above, below = (sparse.csr_array(shape, dtype=np.float32) for shape in corners)
+        left = sparse.block_array([[source.left, above], [below, target.left]], format="csr")
         return Factored(left, join([source.right, target.right]))
     pair, cells = (multiplied(source), multiplied(target)), (n + m) * d
     filled = sum(X.count_nonzero() if sparse.issparse(X) else np.count_nonzero(X) for X in pair)
