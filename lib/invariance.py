@@ -12,8 +12,7 @@ from scipy import linalg
 from sklearn.base import clone
 
 from lib._numerics.factored import Matrix, column_sums, dense, some_rows
-from lib._numerics.huber import scores
-from lib._numerics.newton import total_loss
+from lib._numerics.huber import huber_slope, scores
 from lib._numerics.solvers import fixed_signs, lbfgs, whitening
 from lib._numerics.validation import check_number, checked_rows, labelled_rows
 from lib.errors import InputError
@@ -95,7 +94,12 @@ class SourceLoss:
         """L(W, V), ∂L/∂W and ∂L/∂V. The last row of `V` holds the intercepts."""
         m, tagger = len(self.X), V.astype(self.X.dtype)
         projected = self.X @ W.astype(self.X.dtype)
-        loss, slopes = total_loss(scores(projected, tagger), self.signs)
+        margins = scores(projected, tagger)
+        margins *= self.signs
+        slopes = huber_slope(margins)
+        # The loss is ℓ′(u) (u − 1 − ℓ′(u)/4), which dot products sum without another big array.
+        loss = float(np.vdot(slopes, margins) - np.vdot(slopes, slopes) / 4) - float(slopes.sum())
+        slopes *= self.signs
         weights = W @ V[:-1]
         decay = self.ridge[:, None] * weights
         value = loss + np.sum(decay * weights) / 2

@@ -9,8 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from lib._numerics.factored import Matrix, total_variance, used_columns
-from lib._numerics.huber import fit_huber, scores
-from lib._numerics.newton import huber_loss
+from lib._numerics.huber import fit_huber, huber_loss, scores
 from lib._numerics.validation import check_number, checked_rows, labelled_rows
 from lib.experiments.scores import error_rate
 

@@ -7,8 +7,7 @@ from sklearn.model_selection import cross_val_score
 
 import lib
 from lib._numerics.factored import multiplied
-from lib._numerics.huber import fit_huber, scores
-from lib._numerics.newton import huber_loss
+from lib._numerics.huber import fit_huber, huber_loss, scores
 from lib._numerics.solvers import whitening
 from lib.errors import InputError
 from lib.experiments.scores import error_rate, mean_interval
@@ -53,7 +52,7 @@ def test_the_solver_reaches_scipys_minimum(d, seed):
 
 @pytest.mark.parametrize("penalty", [10, 0.1, 0.003])
 @pytest.mark.parametrize("representation", [lib.Identity(), lib.RandomProjection(60)], ids=repr)
-def test_working_sets_leave_the_tagger_at_its_optimum(quick_task, representation, penalty):
+def test_cold_and_warm_starts_leave_the_tagger_at_its_optimum(quick_task, representation, penalty):
     text = quick_task.pool.sample(20)
     Z = representation.fit_transform(lib.WindowFeatures().fit_transform(text))
     X = multiplied(Z).astype(float)

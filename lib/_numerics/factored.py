@@ -105,9 +105,10 @@ def used_columns(X: Matrix) -> tuple[Matrix, np.ndarray]:
         return X, np.arange(X.shape[1])
     stored = np.zeros(X.shape[1], bool)
     stored[X.indices] = True
-    renumbered = (np.cumsum(stored) - 1).astype(X.indices.dtype)[X.indices]
-    shape = X.shape[0], int(stored.sum())
-    return sparse.csr_array((X.data, renumbered, X.indptr), shape), np.flatnonzero(stored)
+    used, numbers = np.flatnonzero(stored), np.empty(X.shape[1], X.indices.dtype)
+    numbers[used] = np.arange(len(used))
+    shape = X.shape[0], len(used)
+    return sparse.csr_array((X.data, numbers.take(X.indices), X.indptr), shape), used
 
 
 def column_sums(X: Matrix) -> np.ndarray:

@@ -1,25 +1,41 @@
 """Linear classifiers under the modified Huber loss, trained to convergence.
 
 scikit-learn minimises this loss only by stochastic gradient descent. Here Newton's method does,
-on a working set of rows: one with a margin above 1 has no loss, and for a rare class that is
-nearly every row. The set is revised until the rows outside it add nothing to the objective.
+for all classes together. A row with a margin above 1 has no loss and stays out of a step, and for
+a rare class that is nearly every row.
 """
-
-from dataclasses import dataclass, field
 
 import numpy as np
 from sklearn.utils import gen_batches
 
-from lib._numerics.factored import Matrix, column_sums, dense, multiplied, some_rows, used_columns
-from lib._numerics.newton import ROWS_PER_COLUMN, Newton, huber_loss, inverse
+from lib._numerics.factored import Matrix, column_sums, dense, multiplied, some_rows
+from lib._numerics.newton import FEW_ROWS, NARROW, ROWS_PER_COLUMN, Terms, inverse, newton_steps
+from lib._numerics.solvers import TINY, column_dots
 
-NARROW = 1024  # up to this many columns, a covariance matrix is cheap
-FEW_ROWS = 20_000  # up to here, a matrix is quicker multiplied out than factored
-BATCH = 64  # problems whose rows are scored in one product
-NEAR = 1.2  # a row with a smaller margin may well end up with a loss
-SPARE_ROWS = 100  # a working set may grow by these, however small it is
-MAX_REVISIONS = 30  # of a working set, after which all the rows are used
-UNSETTLED = 0.05  # while it misses this share of the objective, a rough solution will do
+BATCH = 64  # classifiers that are trained together,
+BATCH_CELLS = 4_000_000  # unless they would have more scores or weights than this
+SPARE_ROWS = 100  # that start inside the margin, besides two for each row of a rare class
+DISTINCT = 0.01  # scores closer than this share may differ by rounding alone
+MAX_STEPS = 200  # none is expected to need half as many
+MAX_TRIES = 30  # at the length of a step
+LEVEL = 0.1  # a step is long enough once the slope has fallen to this share
+FAR = 0.1  # the optimum is far off while steps promise this share of the objective
+NEGLIGIBLE = 1e-9  # a gain, where one wrong row costs 1
+
+
+def huber_loss(margins: np.ndarray) -> np.ndarray:
+    """Zhang's modified Huber loss: max(0, 1 − u)² for a margin u ≥ −1, and −4u below."""
+    shortfall = np.maximum(1 - margins, 0)
+    capped = np.minimum(shortfall, 2)
+    return capped * (2 * shortfall - capped)
+
+
+def huber_slope(margins: np.ndarray) -> np.ndarray:
+    """The derivative of `huber_loss`."""
+    slopes = margins.clip(-1, 1)
+    slopes -= 1
+    slopes *= 2
+    return slopes
 
 
 def scores(X: Matrix, hyperplanes: np.ndarray) -> np.ndarray:
@@ -29,76 +45,10 @@ def scores(X: Matrix, hyperplanes: np.ndarray) -> np.ndarray:
     return result
 
 
-def _guess(X: Matrix, signs: np.ndarray, ridge: float) -> np.ndarray:
-    """Cheap directions that rank the rows: least squares, or else each feature's mean sign."""
-    n, d = X.shape
-    sums = X.T @ (signs - signs.mean(axis=0))
-    if not 0 < d <= NARROW:
-        return sums / (1 + abs(column_sums(X)))[:, None]
-    rows = dense(some_rows(X, 2 * ROWS_PER_COLUMN * d))
-    rows = rows - rows.mean(axis=0)
-    return inverse(rows.T @ rows * (n / len(rows)), ridge)(sums)
-
-
-@dataclass
-class _Problem:
-    """One column of `fit_huber`'s problem, with its working set of `rows`."""
-
-    X: Matrix
-    signs: np.ndarray
-    weights: np.ndarray
-    ridge: float
-    plane: np.ndarray
-    goal: float  # the tolerance of the next solution; 1 allows about a single step
-    dropped: np.ndarray  # a mask of the rows that have once left the set
-    rows: np.ndarray = field(init=False)
-    value: float = 0.0  # the objective on those rows
-
-    def admit(self, candidates: np.ndarray, margins: np.ndarray, share: float) -> None:
-        """Grow the working set by up to a `share`, with the candidates of the lowest margins."""
-        room = int(share * len(self.rows)) + SPARE_ROWS
-        if len(candidates) > room:
-            candidates = candidates[margins[candidates].argpartition(room)[:room]]
-        self.rows = np.sort(np.concatenate([self.rows, candidates]))
-
-    def solve(self, tol: float, floor: float) -> None:
-        """Improve the plane, in place, on the working set."""
-        X, (n, d) = self.X, self.X.shape
-        if 2 * len(self.rows) > n:  # a copy would not pay
-            self.rows, self.goal, used = np.arange(n), tol, np.arange(d)
-        else:
-            X = X[self.rows]
-            X, used = used_columns(multiplied(X) if len(self.rows) <= FEW_ROWS else X)
-        narrow = d <= NARROW or (isinstance(X, np.ndarray) and len(X) <= NARROW)
-        used, solver = np.append(used, d), Newton(X, self.ridge, narrow)
-        start, self.plane[:] = self.plane[used], 0
-        self.plane[used], self.value = solver.descend(
-            self.signs[self.rows], self.weights[self.rows], start, self.goal, floor
-        )
-
-    def revise(self, margins: np.ndarray, tol: float, floor: float) -> bool:
-        """Swap rows far outside the margin for rows near it. False if there is no need.
-
-        A row leaves only once. Otherwise two sets, each of which undoes the other's solution,
-        could take turns for ever.
-        """
-        near = margins < NEAR
-        stays = near[self.rows] | self.dropped[self.rows]
-        self.dropped[self.rows[~stays]] = True
-        kept, near[self.rows] = self.rows[stays], False
-        new = np.flatnonzero(near)
-        missed = self.weights[new] @ huber_loss(margins[new]) / (max(self.value, floor) or 1)
-        if missed <= tol and self.goal <= tol:
-            return False
-        self.rows, self.goal = kept, min(missed, 1) if missed > UNSETTLED else tol
-        self.admit(new, margins, share=0.5)
-        return True
-
-
 def fit_huber(
     X: Matrix,
     signs: np.ndarray,
-    penalty: float | np.ndarray,
+    penalty: float,
     *,
     weights: np.ndarray | None = None,
     start: np.ndarray | None = None,
@@ -112,36 +62,110 @@ def fit_huber(
     """
     (n, d), k = X.shape, signs.shape[1]
     weights = np.ones(n, "f4") if weights is None else weights.astype("f4")
-    ridges = np.broadcast_to(penalty, k).tolist()
-    planes = np.zeros((k, d + 1), "f4") if start is None else start.T.astype("f4", order="C")
+    planes = np.zeros((d + 1, k), "f4") if start is None else start.astype("f4")
+    X = multiplied(X) if n <= FEW_ROWS and d <= NARROW else X
     centre = np.zeros(d, "f4")
     if isinstance(X, np.ndarray):  # far from the origin, single precision would lose the gradient
         centre = some_rows(X, FEW_ROWS).mean(axis=0, dtype=float).astype("f4")
         X = X - centre
-    planes[:, -1] += planes[:, :-1] @ centre
-    whole = multiplied(X) if n <= FEW_ROWS else X
-    for batch in gen_batches(k, BATCH):
-        sides, todo = signs[:, batch].astype("f4"), []
-        first = scores(X, planes[batch].T) if start is not None else X @ _guess(X, sides, ridges[0])
-        for side, score, ridge, plane in zip(sides.T.copy(), first.T, ridges[batch], planes[batch]):
-            problem = _Problem(whole, side, weights, ridge, plane, tol, np.zeros(n, bool))
-            if start is None:  # the rarer sign, and the other rows that look most like it
-                rare = side * side.sum() <= 0
-                problem.rows, problem.goal = np.flatnonzero(rare), 1.0
-                problem.admit(np.flatnonzero(~rare), side * score, share=1)
-            else:
-                problem.rows = np.flatnonzero(side * score < NEAR)
-            todo.append(problem)
-        problems, floor = todo, 0.0
-        for revisions in range(MAX_REVISIONS + 1):
-            for problem in todo:
-                if revisions == MAX_REVISIONS:
-                    problem.rows = np.arange(n)
-                problem.solve(tol, floor)
-            floor = float(np.mean([problem.value for problem in problems]))
-            if not (todo := [problem for problem in todo if len(problem.rows) < n]):
-                break
-            found = scores(X, np.column_stack([problem.plane for problem in todo])).T.copy()
-            todo = [p for p, score in zip(todo, found) if p.revise(p.signs * score, tol, floor)]
-    planes[:, -1] -= planes[:, :-1] @ centre
-    return planes.T.copy()
+    planes[-1] += centre @ planes[:-1]
+    for batch in gen_batches(k, int(np.clip(BATCH_CELLS // max(n, d), 1, BATCH))):
+        sides = signs[:, batch].astype("f4")
+        first = _guess(X, sides, penalty) if start is None else planes[:, batch].copy()
+        planes[:, batch] = _descend(X, sides, weights, float(penalty), first, tol)
+    planes[-1] -= centre @ planes[:-1]
+    return planes
+
+
+def _guess(X: Matrix, signs: np.ndarray, ridge: float) -> np.ndarray:
+    """Planes that leave a loss only on a rare class and the rows most like it; for others, 0.
+
+    Their directions come from least squares, or else from each feature's mean sign.
+    """
+    (n, d), totals = X.shape, signs.sum(axis=0, dtype=float)
+    planes, rare = np.zeros((d + 1, len(totals)), "f4"), (n - abs(totals)).astype(int) // 2
+    inside = 2 * rare + SPARE_ROWS
+    if not d or not (chosen := np.flatnonzero(2 * inside < n)).size:
+        return planes
+    common = np.sign(totals).astype("f4")
+    directions = X.T @ ((signs - signs.mean(axis=0)) * common)  # from the rare class to the rest
+    if d <= NARROW:
+        rows = dense(some_rows(X, 2 * ROWS_PER_COLUMN * d))
+        rows = rows - rows.mean(axis=0)
+        directions = inverse(rows.T @ rows * (n / len(rows)), ridge)(directions)
+    else:
+        directions /= (1 + abs(column_sums(X)))[:, None]
+    ranked = np.sort((X @ directions).T.copy())
+    for j in chosen:
+        typical, edge = ranked[j, rare[j] // 2], ranked[j, inside[j]]
+        if edge - typical > DISTINCT * abs(edge):  # these two get the scores 0 and ±1
+            plane = np.append(directions[:, j], -typical) / (edge - typical)
+            planes[:, j] = common[j] * plane
+    return planes
+
+
+def _descend(
+    X: Matrix, signs: np.ndarray, weights: np.ndarray, ridge: float, planes: np.ndarray, tol: float
+) -> np.ndarray:
+    """Take Newton steps from `planes`, setting each aside once its step promises too little."""
+    result, values = planes.copy(), np.zeros(planes.shape[1])
+    todo, margins = np.arange(planes.shape[1]), signs * scores(X, planes)
+    is_far = True  # while it is, steps may be rough, and none is trusted to be the last
+    for _ in range(MAX_STEPS):
+        owners, rows = np.divmod(np.flatnonzero(margins.T < 1), len(margins))
+        u, weight, w = margins[rows, owners], weights[rows], planes[:-1]
+        losses = np.bincount(owners, weight * huber_loss(u), len(todo))
+        values[todo] = losses + ridge * column_dots(w, w) / 2
+        slopes = weight * signs[rows, owners] * huber_slope(u)
+        terms = Terms(owners, rows, slopes, 2 * weight * (u > -1))
+        steps = newton_steps(X, terms, planes, ridge, 1 if is_far else tol)
+        changes, dw = signs * scores(X, steps), steps[:-1]
+        of_penalty = ridge * column_dots(w, dw), ridge * column_dots(dw, dw)
+        lengths, promise = _line_search(margins, changes, weights, *of_penalty)
+        planes += lengths * steps
+        margins += lengths * changes
+        going = abs(promise) > tol * np.maximum(values[todo], values.mean()) + NEGLIGIBLE
+        going |= is_far
+        is_far = promise.sum() > FAR * values[todo].sum()
+        if not lengths[going].any():  # all are done, or only rounding is left
+            break
+        if not going.all():
+            result[:, todo[~going]], todo = planes[:, ~going], todo[going]
+            planes, margins, signs = (A.compress(going, axis=1) for A in (planes, margins, signs))
+    result[:, todo] = planes
+    return result
+
+
+def _line_search(
+    margins: np.ndarray,
+    changes: np.ndarray,
+    weights: np.ndarray,
+    penalty_slope: np.ndarray,
+    penalty_bend: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """How much of each step to take, and what it promises: the rate at which it starts downhill.
+
+    The objective is convex, so wherever it is still falling it is lower than at the start.
+    Newton's method looks for such a place near the bottom, and bisection keeps that search safe.
+    """
+    k = margins.shape[1]
+    touched = np.flatnonzero(np.minimum(margins, margins + changes) < 1)
+    (rows, owners), u, du = np.divmod(touched, k), margins.take(touched), changes.take(touched)
+    pull = weights[rows] * du
+    promise = -np.bincount(owners, pull * huber_slope(u), k) - penalty_slope
+    low, high, searching = np.zeros(k, "f4"), np.ones(k, "f4"), promise > 0
+    tried = high
+    for _ in range(MAX_TRIES):
+        moved = u + tried[owners] * du
+        slope = np.bincount(owners, pull * huber_slope(moved), k)
+        slope = slope + penalty_slope + tried * penalty_bend
+        low = np.where(searching & (slope <= 0), tried, low)
+        high = np.where(slope > 0, tried, high)
+        searching &= (low < 1) & ((slope > 0) | (slope < -LEVEL * promise))
+        if not searching.any():
+            break
+        bend = 2 * np.bincount(owners, pull * du * (abs(moved) < 1), k) + penalty_bend
+        aim = tried - (slope + LEVEL * promise / 4) / (bend + TINY)
+        tried = np.where((low < aim) & (aim < high), aim, (low + high) / 2).astype("f4")
+        owners, u, du, pull = (A[searching[owners]] for A in (owners, u, du, pull))
+    return low, promise

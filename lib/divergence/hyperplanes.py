@@ -22,7 +22,8 @@ from lib._numerics.factored import (
     some_rows,
     total_variance,
 )
-from lib._numerics.huber import NARROW, fit_huber, scores
+from lib._numerics.huber import fit_huber, scores
+from lib._numerics.newton import NARROW
 from lib._numerics.solvers import TINY, fixed_signs, whitening
 
 PENALTIES = (100.0, 10.0, 1.0, 0.1, 0.01, 1e-4)  # in units of the total variance

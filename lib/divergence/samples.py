@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from lib._numerics.factored import Factored, Matrix, dense, dense_rows, multiplied, some_rows
-from lib._numerics.huber import NARROW
+from lib._numerics.newton import NARROW
 from lib._numerics.validation import random_generator
 from lib.divergence.columns import leaning
 from lib.divergence.groups import SIDES, TRAIN, assign_roles, group_codes, join_copies
@@ -151,7 +151,8 @@ def _in_common_units(X: Matrix, train: np.ndarray, *others: np.ndarray) -> list[
     if isinstance(X, Factored):
         if sparse.issparse(X.right):
             return [X[rows] for rows in parts]  # window features, which have no units
-        table = X.right * _inverse(dense_rows(X, few).std(axis=0))
+        table = X.right  # `_stack` made it, so it is ours to change
+        table *= _inverse(dense_rows(X, few).std(axis=0))
         return [Factored(X.left[rows], table) for rows in parts]
     matrices = [X[rows] for rows in parts]
     if sparse.issparse(X):
