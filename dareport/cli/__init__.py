@@ -20,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         log.setLevel(logging.INFO)
         log.handlers, log.propagate = [logging.StreamHandler()], False
     anchor_folders()
+    # After each product, OpenBLAS's idle threads would spin on the cores that our own jobs need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # nbformat's validator would spend over a second on this optional grammar, and never use it.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     signal.signal(signal.SIGTERM, signal.default_int_handler)

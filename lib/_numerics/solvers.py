@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from scipy import linalg
 from scipy.optimize import minimize
 from sklearn.utils.extmath import svd_flip
 from threadpoolctl import ThreadpoolController
@@ -24,6 +25,12 @@ def column_dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def fixed_signs(vectors: np.ndarray) -> np.ndarray:
     """Eigenvectors, as columns, with their arbitrary signs made the same on every machine."""
     return svd_flip(vectors.copy(), None)[0] if vectors.size else vectors
+
+
+def leading_axes(moment: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `k` greatest eigenvalues of a symmetric matrix, in rising order, and their vectors."""
+    with _thread_pools().limit(limits=1):  # at these sizes, threads gain little and can stall
+        return linalg.eigh(moment, subset_by_index=(max(len(moment) - k, 0), len(moment) - 1))
 
 
 def whitening(

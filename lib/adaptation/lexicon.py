@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
-from threadpoolctl import threadpool_limits
 
 from lib._numerics.factored import Matrix
+from lib._numerics.solvers import leading_axes
 from lib.corpus import Corpus, plain_spelling
 from lib.features.windows import BOUNDARY, shapes, window_ids
 
@@ -51,9 +51,7 @@ def _embed(counts: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
     """Unit rows of log(1 + count), on the leading axes of their weighted second moment."""
     rows = normalize(counts.log1p())
     moment = (rows.T @ sparse.diags_array(weights) @ rows).toarray()
-    leading = max(len(moment) - N_DIMENSIONS, 0), len(moment) - 1
-    with threadpool_limits(1):  # at this size, threads gain little and stall on a busy machine
-        return normalize(rows @ linalg.eigh(moment, subset_by_index=leading)[1].astype(np.float32))
+    return normalize(rows @ leading_axes(moment, N_DIMENSIONS)[1].astype(np.float32))
 
 
 class Lexicon:

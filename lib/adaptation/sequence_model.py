@@ -72,12 +72,16 @@ class Softmax:
             x = tokens.vectors[tokens.window[batch]].reshape(BATCH, n_dense)
             z, used = used_columns(features[tokens.rows[batch]])
             active = np.append(np.arange(n_dense), n_dense + used)
-            w = weights[active]
+            w = weights.take(active, axis=0)
             residual = softmax(x @ w[:n_dense] + z @ w[n_dense:], axis=1)
             residual[np.arange(BATCH), labels[batch]] -= 1
             gradient = np.vstack([x.T @ residual, z.T @ residual])
-            squares[active] = total = squares[active] + gradient**2
-            weights[active] = w - LEARNING_RATE * gradient / np.sqrt(total)
+            total = squares.take(active, axis=0)
+            total += np.square(gradient)
+            squares[active] = total
+            gradient /= np.sqrt(total, out=total)
+            w -= LEARNING_RATE * gradient
+            weights[active] = w
         self.dense, self.sparse = np.split(weights[:n_dense], width), weights[n_dense:]
 
     def scores(self, tokens: Tokens) -> np.ndarray:

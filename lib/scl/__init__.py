@@ -17,7 +17,7 @@ from lib._numerics.factored import (
     some_rows,
     used_columns,
 )
-from lib._numerics.solvers import fixed_signs
+from lib._numerics.solvers import fixed_signs, leading_axes
 from lib._numerics.validation import check_number, checked_rows, labelled_rows
 from lib.errors import InputError
 from lib.features.windows import FAMILIES, Windows
@@ -51,13 +51,13 @@ BLOCKS = (
 def low_rank(rows: sparse.csr_array, k: int) -> np.ndarray:
     """Each row's coordinates along the first `k` right singular vectors, or all there are."""
     rows = used_columns(rows)[0]
-    if rows.nnz == 0:
+    if rows.nnz == 0 or k == 0:
         return np.zeros((rows.shape[0], 0), np.float32)
     filled = rows[np.diff(rows.indptr) > 0].astype(float)
     if filled.nnz > 0.03 * np.prod(filled.shape):  # BLAS then beats a sparse product
         filled = filled.toarray()
-    squares, axes = np.linalg.eigh(dense(filled.T @ filled))
-    axes = axes[:, squares > 1e-9 * squares.max()][:, ::-1][:, :k]
+    squares, axes = leading_axes(dense(filled.T @ filled), k)
+    axes = axes[:, squares > 1e-9 * squares.max()][:, ::-1]
     return rows @ fixed_signs(axes).astype(np.float32)
 
 
