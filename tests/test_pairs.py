@@ -48,3 +48,12 @@ def test_one_distribution_has_no_distance_however_wide():
     X = sparse.random_array((2000, 3000), density=0.01, format="csr", rng=0)
     assert lib.hdh_distance(X[:1000], X[1000:]).low == 0
     assert lib.hdh_distance(X, X).value == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_a_distance_found_on_the_way_is_that_of_a_distance(seed):
+    rng = np.random.default_rng(seed)
+    source, target = rng.normal(size=(900, 4)), rng.normal(0.3, 1.5, size=(700, 4))
+    shared = lib.hdh_distance(source, target, random_state=seed).a_distance
+    alone = lib.a_distance(source, target, random_state=seed)
+    assert (shared.value, shared.low, shared.high) == (alone.value, alone.low, alone.high)

@@ -1,5 +1,6 @@
 """The HΔH-distance, whose sets are those on which two hyperplanes disagree."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,13 @@ FINE = Stage(0.2, 0.06, batch=4000, steps=80)
 REACH = 2.0  # standard deviations; a partner that starts further out has no rows to learn from
 
 
+@dataclass(frozen=True)
+class PairDistance(Distance):
+    """The HΔH-distance. `a_distance` is what `lib.a_distance` estimates, found on the way."""
+
+    a_distance: Distance
+
+
 def hdh_distance(
     X_source: Any,
     X_target: Any,
@@ -21,12 +29,13 @@ def hdh_distance(
     groups_target: Any = None,
     *,
     random_state: int | np.random.Generator | None = 0,
-) -> Distance:
+) -> PairDistance:
     """Estimate ``d = 2 sup |Pr_source[h ≠ h′] − Pr_target[h ≠ h′]|`` over hyperplanes h and h′.
 
     This is the divergence of the repaired bound (Ben-David and others, 2010). The arguments and
     the split are those of `a_distance`, whose hyperplane is one of the candidates, paired with a
     constant. The result has `.value`, `.low` and `.high`, and like any search it may read low.
+    Its `.a_distance` saves a second search for those who want both.
 
     Examples
     --------
@@ -47,7 +56,9 @@ def hdh_distance(
     constant = np.zeros_like(plane)
     constant[-1] = 1
     pair = _best(judge, _joined(np.hstack([plane, constant]), pair), 1)
-    return distance_of(_agree(held_out, pair)[:, 0], held_out.is_target, held_out.groups)
+    sets = _agree(held_out, pair), scores(held_out.X, plane) > 0
+    both, single = (distance_of(A[:, 0], held_out.is_target, held_out.groups) for A in sets)
+    return PairDistance(both.value, both.low, both.high, single)
 
 
 def _starts(search: Search, plane: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Any classifier's error on a target domain, estimated and bounded without a target label."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -95,20 +95,28 @@ def estimate_error(
     merged : bool
         Whether NNP counts as NN, and NNPS as NNS.
     """
-    return next(estimate_errors([model], X_held_out, y_held_out, X_target, merged, random_state))
+    data = X_held_out, y_held_out, X_target
+    return estimate_errors([model], *data, merged=merged, random_state=random_state)[0]
 
 
 def estimate_errors(
-    models: Iterable[Any], X_held_out: Any, y_held_out: Any, X_target: Any, merged: bool, seed: int
-) -> Iterator[ErrorEstimate]:
-    """`estimate_error` for each model in turn. On text they share one search for neighbours."""
-    neighbours = None
+    models: Iterable[Any],
+    X_held_out: Any,
+    y_held_out: Any,
+    X_target: Any,
+    *,
+    merged: bool = False,
+    random_state: int = 0,
+) -> list[ErrorEstimate]:
+    """`estimate_error` for several models. On text they share the search for neighbours."""
+    neighbours, found, seed = None, [], random_state
     for model in models:
         source = read(model, X_held_out, y_held_out, merged, seed, labelled=True)
         target = read(model, X_target, None, merged, seed)
         if neighbours is None or not is_text(source.X):
             neighbours = Neighbours(model, source, target, seed)
-        yield _estimate(source, target, neighbours)
+        found.append(_estimate(source, target, neighbours))
+    return found
 
 
 def _estimate(source: Reading, target: Reading, neighbours: Neighbours) -> ErrorEstimate:

@@ -169,7 +169,11 @@ def compare(
                 raise
             return None, {"why": str(error)}  # nobody asked for it, and it does not suit the data
 
-    results = dict(zip(["adapted", *estimators], in_parallel(trained, ["adapted", *estimators])))
+    # The slowest start first, so that no core is left with one at the end.
+    asked = ["adapted", *estimators]
+    order = sorted(asked, key=lambda name: not getattr(estimators.get(name), "uses_labels", False))
+    finished = dict(zip(order, in_parallel(trained, order)))
+    results = {name: finished[name] for name in asked}
     notes += [f"{n} is left out. {row['why']}" for n, (m, row) in results.items() if m is None]
     names = [name for name, (model, _) in results.items() if model is not None]
     fitted, measures = zip(*map(results.get, names))
@@ -203,7 +207,7 @@ def _estimates(bench: Workbench, models: Iterable[Any]) -> list[ErrorEstimate]:
         bench.features(samples[-1])
     held_out, target = samples
     arguments = held_out.rows, held_out.labels, target.rows
-    return list(estimate_errors(models, *arguments, merged=True, seed=task.seed))
+    return estimate_errors(models, *arguments, merged=True, random_state=task.seed)
 
 
 def listed(given: Any) -> list:
