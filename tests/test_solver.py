@@ -17,9 +17,9 @@ def objective(plane, X, signs, ridge, weights):
     return weights @ losses + ridge * w @ w / 2, np.append(X.T @ slopes + ridge * w, slopes.sum())
 
 
-def assert_optimal(X, y, ridge, weights=None, start=None, within=0.005):
+def assert_optimal(X, y, ridge, weights=None, **options):
     signs = np.where(y[:, None] == np.unique(y), 1, -1).astype("f4")
-    planes = fit_huber(X, signs, ridge, weights=weights, start=start).astype(float)
+    planes = fit_huber(X, signs, ridge, weights=weights, **options).astype(float)
     weights = np.ones(len(y)) if weights is None else weights
     X = (X.tocsr() if isinstance(X, Factored) else X).astype(float)
     found = best = 0
@@ -27,7 +27,7 @@ def assert_optimal(X, y, ridge, weights=None, start=None, within=0.005):
         problem = X, column, ridge, weights
         found += objective(plane, *problem)[0]
         best += minimize(objective, plane, problem, "L-BFGS-B", True, options={"maxiter": 300}).fun
-    assert found == pytest.approx(best, rel=within)
+    assert found == pytest.approx(best, rel=0.005)
 
 
 def zipf_tokens(rng, n_words, n=4000):
@@ -72,7 +72,7 @@ def test_a_start_far_from_the_optimum_with_rare_wild_columns(seed):
     rng = np.random.default_rng(seed)
     X = np.hstack([rng.normal(size=(3000, 5)), 30 * (rng.random((3000, 40)) < 0.002)]).astype("f4")
     y = X[:, 0] + rng.normal(size=len(X)) > 0
-    assert_optimal(X, y, 1.0, start=rng.normal(0, 20, (X.shape[1] + 1, 2)), within=0.02)
+    assert_optimal(X, y, 1.0, start=rng.normal(0, 20, (X.shape[1] + 1, 2)), tol=1e-6)
 
 
 @pytest.mark.parametrize("container", [lambda X: X, lambda X: dense(X)[:, :80]])
@@ -80,3 +80,10 @@ def test_classes_in_several_batches(container, monkeypatch):
     monkeypatch.setattr(huber, "BATCH", 3)
     X, y = wide_tokens(np.random.default_rng(1))
     assert_optimal(container(X), y, 0.3)
+
+
+def test_many_rows_start_from_a_sample_that_may_lack_a_class(monkeypatch):
+    monkeypatch.setattr(huber, "MANY_ROWS", 300)
+    X, y = wide_tokens(np.random.default_rng(2))
+    y[:5] = np.arange(20, 25)
+    assert_optimal(dense(X)[:, :80], y, 0.3)

@@ -14,6 +14,7 @@ from lib._numerics.solvers import TINY, column_dots
 
 BATCH = 64  # classifiers that are trained together,
 BATCH_CELLS = 4_000_000  # unless they would have more scores or weights than this
+MANY_ROWS, THINNING = 50_000, 6  # more rows start from a fit to one in this many
 SPARE_ROWS = 100  # that start inside the margin, besides two for each row of a rare class
 DISTINCT = 0.01  # scores closer than this share may differ by rounding alone
 MAX_STEPS = 200  # none is expected to need half as many
@@ -62,6 +63,9 @@ def fit_huber(
     """
     (n, d), k = X.shape, signs.shape[1]
     weights = np.ones(n, "f4") if weights is None else weights.astype("f4")
+    if start is None and d <= NARROW and n > MANY_ROWS:  # a sample's solution is nearly there
+        few = some_rows(np.arange(n), n // THINNING)
+        start = fit_huber(X[few], signs[few], penalty, weights=weights[few], tol=tol)
     planes = np.zeros((d + 1, k), "f4") if start is None else start.astype("f4")
     X = multiplied(X) if n <= FEW_ROWS and d <= NARROW else X
     centre = np.zeros(d, "f4")
@@ -167,5 +171,7 @@ def _line_search(
         bend = 2 * np.bincount(owners, pull * du * (abs(moved) < 1), k) + penalty_bend
         aim = tried - (slope + LEVEL * promise / 4) / (bend + TINY)
         tried = np.where((low < aim) & (aim < high), aim, (low + high) / 2).astype("f4")
-        owners, u, du, pull = (A[searching[owners]] for A in (owners, u, du, pull))
+        if not searching.all():
+            left = np.flatnonzero(searching[owners])
+            owners, u, du, pull = owners[left], u[left], du[left], pull[left]
     return low, promise
