@@ -35,3 +35,12 @@ def test_an_idle_thread_joins_in_the_jobs_of_a_busy_one(monkeypatch):
     meeting = threading.Barrier(2, timeout=60)  # which one thread alone could never pass
     (arrivals,) = in_parallel(lambda _: in_parallel(lambda _: meeting.wait(), "ab"), [0])
     assert sorted(arrivals) == [0, 1]
+
+
+def test_an_error_does_not_wait_for_an_earlier_job(monkeypatch):
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 2)
+    reported, finished = threading.Event(), []
+    with pytest.raises(ZeroDivisionError):
+        in_parallel(lambda i: finished.append(reported.wait(60)) if i else 1 / i, [1, 0])
+    assert not finished
+    reported.set()

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -33,6 +33,9 @@ def in_parallel(function: Callable[[S], T], items: Iterable[S]) -> list[T]:
     pool = ThreadPoolExecutor(min(cpu_count(), MAX_JOBS), initializer=enlist)
     try:
         with threadpool_limits(1):
-            return list(pool.map(function, items))
+            jobs = [pool.submit(function, item) for item in items]
+            for job in as_completed(jobs):
+                job.result()  # raises an error at once, and not when its turn comes
+            return [job.result() for job in jobs]
     finally:  # after an error or an interrupt, jobs that have not started never do
         pool.shutdown(wait=False, cancel_futures=True)
