@@ -26,6 +26,7 @@ from lib.scl.pivots import cooccurrences, frequent_pivots, mutual_information, p
 
 CANDIDATES_PER_PIVOT = 3  # mutual information chooses among this many frequent features
 SAMPLE_ROWS = 20_000  # enough to measure each block's spread
+FULL = 0.07  # a row with this share of its entries filled is quicker multiplied as a dense one
 COUNT_POWER = 0.25  # a frequent feature's profile is more reliable, so it weighs a little more
 
 
@@ -53,10 +54,9 @@ def low_rank(rows: sparse.csr_array, k: int) -> np.ndarray:
     rows = used_columns(rows)[0]
     if rows.nnz == 0 or k == 0:
         return np.zeros((rows.shape[0], 0), np.float32)
-    filled = rows[np.diff(rows.indptr) > 0].astype(float)
-    if filled.nnz > 0.03 * np.prod(filled.shape):  # BLAS then beats a sparse product
-        filled = filled.toarray()
-    squares, axes = leading_axes(dense(filled.T @ filled), k)
+    is_full = np.diff(rows.indptr) > FULL * rows.shape[1]
+    full, rest = rows[is_full].astype(float).toarray(), rows[~is_full].astype(float)
+    squares, axes = leading_axes(full.T @ full + dense(rest.T @ rest), k)
     axes = axes[:, squares > 1e-9 * squares.max()][:, ::-1]
     return rows @ fixed_signs(axes).astype(np.float32)
 
