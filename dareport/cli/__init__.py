@@ -1,5 +1,7 @@
 """The `dareport` command. Each subcommand's module loads only when it is called."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -24,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # nbformat's validator would spend over a second on this optional grammar, and never use it.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    atexit.register(gc.freeze)  # spares a last collection of every word, just before they all go
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals that lack a word's script

@@ -48,7 +48,8 @@ def parser() -> argparse.ArgumentParser:
         description="An executable report on Analysis of Representations for Domain Adaptation.",
         epilog="examples:" + "".join(EXAMPLES.values()) + "\n\nenvironment:"
         "\n  DAREPORT_MIRROR   a folder or base URL that holds the corpora"
-        "\n  DAREPORT_CACHE    where downloads and derived results are kept",
+        "\n  DAREPORT_CACHE    where downloads and derived results are kept"
+        "\n  DAREPORT_EDITION  gold or packaged: use that edition of the corpora, or fail",
         formatter_class=plain,
     )
     top.add_argument("--version", action="version", version=f"dareport {lib.__version__}")

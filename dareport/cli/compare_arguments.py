@@ -18,7 +18,7 @@ def add_compare_arguments(add: Callable, at_least: Callable) -> None:
     add("--labelled", type=at_least(10), metavar="N", help="train on N sentences or rows at most")
     add("--representations", nargs="+", metavar="NAME", help="default: all")
     add("--encoder", metavar="NAME", help="join a pretrained encoder to the adapted model")
-    add("--no-folding", action="store_true", help="never disregard odd capitals, as in mRNA")
+    add("--no-folding", action="store_true", help="never read symbols such as IL-2 as plain words")
     add("--write-tagged", type=Path, metavar="FILE", help="write TARGET with predicted labels")
     add("--out", type=Path, default="build/compare", metavar="DIR", help="default: %(default)s")
     add("--tagset", type=str.lower, choices=("xpos", "upos"), help="the CoNLL-U column to use")

@@ -12,6 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import nbformat
@@ -177,14 +178,20 @@ def _in_order(execute: Callable[[Path], str | None], order: TopologicalSorter[Pa
     return sorted(filter(None, failures))
 
 
+def _needs_corpora(job: Job) -> bool:
+    code = "\n".join(cell.source for cell in job.notebook.cells if cell.cell_type == "code")
+    return job.path in series() and reads_corpora(code) and not job.parameters.get("source")
+
+
 def _fetch_corpora(jobs: list[Job]) -> None:
     """Fetch once, in view of the user, and hold every kernel to the same edition."""
-    for job in jobs:
-        code = "\n".join(cell.source for cell in job.notebook.cells if cell.cell_type == "code")
-        if job.path in series() and reads_corpora(code) and not job.parameters.get("source"):
-            from lib.editions import EDITION_VARIABLE, load_edition  # slow to import
+    if any(map(_needs_corpora, jobs)):
+        from lib.editions import EDITION_VARIABLE, load_edition  # slow to import
 
-            os.environ[EDITION_VARIABLE] = load_edition().name
+        edition = load_edition()
+        os.environ[EDITION_VARIABLE] = edition.name
+        # While the first kernel starts, an idle core parses the paper's domains into the cache.
+        Thread(target=lambda: list(map(edition.domain, ("wsj", "medline")))).start()
 
 
 def run(options: Namespace) -> None:
