@@ -255,7 +255,7 @@ ROW = "\tdog\t_\tNOUN\tNN\t_\t0\troot\t_\t_\n"
         ("a DT\ncafé NN\n".encode("cp1252"), {}, "line 2: .*--encoding"),
         ("a DT\n".encode("utf-16"), {}, "--encoding utf-16"),
         ("a DT\n".encode("utf-16-le"), {}, "--encoding utf-16"),
-        (gzip.compress(b"a DT\n" * 99)[:-9], {}, "cut short"),
+        (gzip.compress(b"a DT\n" * 99, mtime=0)[:-9], {}, "cut short"),
         ("a DT\n", {"encoding": "klingon"}, "--encoding"),
         ("a DT\n", {"format": "xml"}, "--format must be"),
         ("a DT\n", {"tagset": "penn"}, "--tagset must be"),
