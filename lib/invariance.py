@@ -11,7 +11,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.base import clone
 
-from lib._numerics.factored import Matrix, column_sums, dense, some_rows
+from lib._numerics.factored import Matrix, centred_product, column_sums, dense, some_rows
 from lib._numerics.huber import huber_slope, scores
 from lib._numerics.solvers import fixed_signs, lbfgs, whitening
 from lib._numerics.validation import check_number, checked_rows, labelled_rows
@@ -79,21 +79,21 @@ class SourceLoss:
 
     Attributes
     ----------
-    X : array of shape (m, d)
+    X : matrix of shape (m, d)
     signs : array of shape (m, n_tags)
         +1 for a token's tag and −1 for the others.
     ridge : array of shape (d,)
         The weight of half the square of each row of WV, against the summed loss.
     """
 
-    X: np.ndarray
+    X: Matrix
     signs: np.ndarray
     ridge: np.ndarray
 
     def __call__(self, W: np.ndarray, V: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """L(W, V), ∂L/∂W and ∂L/∂V. The last row of `V` holds the intercepts."""
-        m, tagger = len(self.X), V.astype(self.X.dtype)
-        projected = self.X @ W.astype(self.X.dtype)
+        m, tagger = len(self.signs), V.astype(self.signs.dtype)
+        projected = self.X @ W.astype(self.signs.dtype)
         margins = scores(projected, tagger)
         margins *= self.signs
         slopes = huber_slope(margins)
@@ -103,14 +103,14 @@ class SourceLoss:
         weights = W @ V[:-1]
         decay = self.ridge[:, None] * weights
         value = loss + np.sum(decay * weights) / 2
-        for_W = (tagger[:-1] @ slopes.T @ self.X).T + decay @ V[:-1].T
+        for_W = self.X.T @ (slopes @ tagger[:-1].T) + decay @ V[:-1].T
         for_V = np.vstack([projected.T @ slopes + W.T @ decay, column_sums(slopes)])
         return float(value) / m, for_W / m, for_V / m
 
     def start(self, rank: int) -> tuple[np.ndarray, np.ndarray]:
         """A W and a V to descend from: ridge regression on centred rows, cut down by an SVD."""
-        gram = self.X.T @ self.X + np.diag(self.ridge)
-        weights = np.linalg.solve(gram, self.X.T @ self.signs)
+        X = self.X @ np.eye(len(self.ridge), dtype=self.signs.dtype)  # as a plain array
+        weights = np.linalg.solve(X.T @ X + np.diag(self.ridge), X.T @ self.signs)
         rank = min(rank, max(self.signs.shape[1] - 1, 1))
         W = fixed_signs(np.linalg.svd(weights, full_matrices=False)[0])[:, :rank]
         return W, np.vstack([W.T @ weights, self.signs.mean(axis=0)])
@@ -210,7 +210,7 @@ class BoundMinimiser(Representation):
         """L on these labelled rows, with W in the coordinates of `units_`."""
         X, y = labelled_rows(checked_rows(self, X, reset=False), y, np.ones(np.shape(X)[0]))
         rows = some_rows(np.arange(len(y)), LABELLED_ROWS)
-        Z = dense(self.basis_.transform(X[rows])) @ self.units_.astype(np.float32)
+        Z = centred_product(self.basis_.transform(X[rows]), self.units_.astype(np.float32))
         signs = np.where(y[rows, None] == np.unique(y[rows]), np.float32(1), np.float32(-1))
         penalty = HuberTagger().penalty * np.trace(self.moments_.covariance)
-        return SourceLoss(Z - Z.mean(axis=0), signs, penalty * np.square(self.units_).sum(axis=0))
+        return SourceLoss(Z, signs, penalty * np.square(self.units_).sum(axis=0))

@@ -2,9 +2,10 @@ from copy import copy
 
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import linalg, sparse
 
 from lib import a_distance
+from lib._numerics.factored import Factored, centred_product
 from lib.corpus import Corpus
 from lib.errors import InputError
 from lib.experiments.task import Task, make_task
@@ -146,3 +147,23 @@ def test_the_weight_lowers_the_divergence_on_text_that_was_never_seen(edition):
         rows = (bench.rows(informed, t).toarray() for t in (task.source_test, task.target_test))
         found.append(Moments.of(*rows).divergence(np.eye(informed.directions_.shape[1]))[0])
     assert found[1] < found[0] / 2
+
+
+@pytest.mark.parametrize("n_blocks", [1, 3, 7])
+@pytest.mark.parametrize("form", ["blocks", "sparse table", "array"])
+def test_a_centred_product_acts_as_the_array_that_it_stands_for(n_blocks, form):
+    rng = np.random.default_rng(n_blocks)
+    table = linalg.block_diag(*rng.normal(size=(n_blocks, 5, 2)))
+    table = rng.permutation(rng.permutation(np.pad(table, (0, 1))), axis=1)  # and unused ones
+    left = sparse.random_array((30, len(table)), density=0.3, format="csr", rng=rng)
+    A = rng.normal(size=(table.shape[1], 4))
+    expected = left @ table @ A
+    expected -= expected.mean(axis=0)
+    forms = {
+        "blocks": Factored(left, table),
+        "sparse table": Factored(left, sparse.csr_array(table)),
+        "array": left @ table,
+    }
+    found = centred_product(forms[form], A)
+    np.testing.assert_allclose(found @ np.eye(4), expected, atol=1e-9)
+    np.testing.assert_allclose(found.T @ np.eye(30), expected.T, atol=1e-9)

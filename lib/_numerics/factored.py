@@ -11,9 +11,12 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 # A NumPy array, a SciPy sparse array or a `Factored`. They share no base class.
 Matrix: TypeAlias = Any
+
+MAX_BLOCKS = 3  # one for each position of the window; more are merged, since each has a cost
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +72,41 @@ class SparseFactored(Factored, sparse.csr_array):
     def asformat(self, format: str, copy: bool = False) -> sparse.sparray:
         """Multiply out, in one of SciPy's formats."""
         return self.tocsr().asformat(format)
+
+
+@dataclass(frozen=True, eq=False)
+class Sum:
+    """A sum of matrices that is only ever multiplied by others, term by term."""
+
+    terms: list[Matrix]
+
+    @property
+    def T(self) -> "Sum":
+        return Sum([term.T for term in self.terms])
+
+    def __matmul__(self, other: Matrix) -> Matrix:
+        return sum(term @ other for term in self.terms)
+
+
+def centred_product(X: Matrix, A: np.ndarray) -> Matrix:
+    """`X @ A` less its mean row, in a form that is quick to multiply again and again.
+
+    Under SCL each position of the window has dimensions of its own, so two thirds of a factored
+    matrix's table is blocks of zeros. The result leaves those out.
+    """
+    if not isinstance(X, Factored) or sparse.issparse(X.right):
+        product = X @ A
+        return product - product.mean(axis=0)
+    filled = (X.right != 0).astype(np.float32)
+    block_of = connected_components(filled.T @ filled)[1] % MAX_BLOCKS
+    mean = column_sums(X)[None] @ A / X.shape[0]
+    terms = [Factored(np.ones((X.shape[0], 1), np.float32), -mean)]
+    for block in np.unique(block_of):
+        columns = block_of == block
+        rows = filled[:, columns].any(axis=1)
+        table = Factored(X.right[np.ix_(rows, columns)], A[columns])
+        terms.append(Factored(X.left[:, rows], table))
+    return Sum(terms)
 
 
 def multiplied(X: Matrix) -> Matrix:
