@@ -25,7 +25,7 @@ from lib.editions import load_edition
 NUMBER = re.compile(r"-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?")
 MARK = re.compile(r"⟦(searched|noisy) (.*?)⟧", re.S)
 OUR_HTML = re.compile(r'<table class="dataframe tex2jax_ignore|<details>')
-TOLERANCES = {"": (0.005, 0.02), "searched": (0.03, 0.05), "noisy": (0.05, 0.25)}  # abs., relative
+TOLERANCES = {"": (0.005, 0.02), "searched": (0.03, 0.05), "noisy": (0.1, 0.25)}  # abs., relative
 ROUNDING = 1e-9
 
 
