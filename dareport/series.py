@@ -47,7 +47,7 @@ def start_rank(path: Path) -> int:
 
 def reads_corpora(code: str) -> bool:
     """Whether a notebook's code asks for the report's corpora."""
-    return bool(re.search(r"report\.(task|edition)|lib\.editions", code))
+    return bool(re.search(r"report\.(task|edition)|lib\.editions|datasets\.examples", code))
 
 
 def why_skipped(path: Path) -> str | None:

@@ -7,7 +7,15 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from test_cli import ROOT, python
 
-from dareport.series import read_notebook, running_order, series, tables_loaded, tables_saved, tags
+from dareport.series import (
+    read_notebook,
+    reads_corpora,
+    running_order,
+    series,
+    tables_loaded,
+    tables_saved,
+    tags,
+)
 from lib.errors import InputError
 from tools.compare_outputs import differences
 from tools.refresh import quoted_results, replace_results, with_outputs
@@ -38,6 +46,11 @@ def test_each_notebook_has_the_frame_and_hides_its_solutions(notebook):
             assert re.match(r"# Solution.*\n+with report\.solution\(\):(\n( .*)?)*$", cell.source)
         else:
             assert re.fullmatch("<details><summary>Solution.*</details>", cell.source, re.S)
+
+
+def test_only_notebooks_of_simulations_or_saved_tables_go_without_the_corpora():
+    code = {p.name[:2]: "\n".join(c.source for c in code_cells(n)) for p, n in NOTEBOOKS.items()}
+    assert [number for number in code if not reads_corpora(code[number])] == ["00", "03", "11"]
 
 
 @each_notebook
