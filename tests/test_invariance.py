@@ -94,10 +94,12 @@ def test_target_labels_and_untagged_rows_are_never_read():
     X, y, domain = two_cues(500)
     tags = np.array(["a", "b"])[y]
     learned = minimiser().fit(X, sample_domain=domain)
-    expected = copy(learned).fit_labels(sparse.csr_array(X[:500]), tags[:500]).projection_
+    expected = copy(learned).fit_labels(X[:500], tags[:500]).projection_
     hidden = np.where(domain > 0, tags, "_")
-    assert copy(learned).fit_labels(X, hidden).projection_ == pytest.approx(expected, abs=1e-4)
-    assert minimiser().fit(X, tags, domain).projection_ == pytest.approx(expected, abs=1e-4)
+    assert (copy(learned).fit_labels(X, hidden).projection_ == expected).all()
+    assert (minimiser().fit(X, tags, domain).projection_ == expected).all()
+    as_sparse = copy(learned).fit_labels(sparse.csr_array(X), hidden)  # rounds differently
+    assert as_sparse.projection_ == pytest.approx(expected, abs=0.01)
     assert not hasattr(learned, "projection_")
 
 
