@@ -92,7 +92,7 @@ def test_the_weight_caps_the_growth_of_the_source_loss(weight):
 
 def test_target_labels_and_untagged_rows_are_never_read():
     X, y, domain = two_cues(500)
-    tags = np.array(["a", "b"])[y]
+    X, tags = X.astype(np.float32), np.array(["a", "b"])[y]  # the precision that `fit` works in
     learned = minimiser().fit(X, sample_domain=domain)
     expected = copy(learned).fit_labels(X[:500], tags[:500]).projection_
     hidden = np.where(domain > 0, tags, "_")
